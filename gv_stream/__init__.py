@@ -1,0 +1,24 @@
+"""gv-stream judges football ratings on football they had not seen."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gv_stream.boards.results import Board as Board
+    from gv_stream.records.problems import InputError as InputError
+    from gv_stream.records.settings import Settings as Settings
+    from gv_stream.rehearsal import rehearse as rehearse
+
+# Loaded on first use, so that `gv --help` does not wait for NumPy and numba.
+_HOMES = {
+    "Board": "boards.results",
+    "InputError": "records.problems",
+    "Settings": "records.settings",
+    "rehearse": "rehearsal",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

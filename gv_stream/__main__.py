@@ -1,0 +1,3 @@
+from gv_stream.cli.app import main
+
+main()

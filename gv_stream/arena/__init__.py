@@ -1,0 +1,1 @@
+"""The application: the fold, the intake, the closer and replay."""

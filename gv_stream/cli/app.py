@@ -1,0 +1,26 @@
+"""Gathers the commands, and turns bad input into a message and an exit code."""
+
+import sys
+
+import typer
+
+from gv_stream.records.problems import InputError
+
+app = typer.Typer(
+    help="Judge football ratings on football they had not seen.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, which hold providers' ratings
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        print(f"{error.filename or 'gv'}: {error.strerror or error}", file=sys.stderr)
+        sys.exit(1)

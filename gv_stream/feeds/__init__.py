@@ -1,0 +1,1 @@
+"""Reading files as vendors and providers make them."""

@@ -1,0 +1,63 @@
+"""What the records say of one match, after later ones have replaced earlier ones."""
+
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from gv_stream.records.events import Event
+from gv_stream.records.models import Actions, Events, Fixture
+from gv_stream.records.times import HOUR, LONG_AGO, NEVER, to_micros
+
+T = TypeVar("T")
+SHORTEST_DEADLINE = 3 * HOUR
+
+
+class Latest(Generic[T]):
+    """The statement in force about one thing: the later received, and on a tie the later offered."""
+
+    __slots__ = ("_tied", "received_at", "value")
+
+    def __init__(self) -> None:
+        self.value: T | None = None
+        self.received_at = LONG_AGO
+        self._tied: list[object] = []
+
+    def offer(self, value: T, received_at: int, source: object) -> bool:
+        """Take the value if it wins. An exact repeat of its `source` record never does."""
+        if received_at > self.received_at:
+            self.received_at, self._tied = received_at, [source]
+        elif received_at < self.received_at or any(s is not source and s == source for s in self._tied):
+            return False
+        else:
+            self._tied.append(source)
+        self.value = value
+        return True
+
+
+class MatchFacts:
+    def __init__(self) -> None:
+        self.fixture: Latest[Fixture] = Latest()
+        self.deadline: Latest[int] = Latest()
+        self.actions: Latest[Actions] = Latest()
+        self._events: dict[str, Latest[Event]] = {}
+
+    def offer_events(self, record: Events, received_at: int) -> None:
+        for event in record.events:
+            latest = self._events.get(event.id) or Latest()
+            if latest.offer(event, received_at, record):
+                # Moved to the end, so that the order of the dictionary breaks ties in `events`.
+                self._events.pop(event.id, None)
+                self._events[event.id] = latest
+
+    def events(self) -> Iterator[Event]:
+        """The events in force, voids included, the latest received last."""
+        for latest in sorted(self._events.values(), key=lambda latest: latest.received_at):
+            if latest.value is not None:
+                yield latest.value
+
+    @property
+    def due_at(self) -> int:
+        """`NEVER` if there is no deadline, or only one that a postponement left behind."""
+        fixture, due_at = self.fixture.value, self.deadline.value
+        if fixture is None or due_at is None or due_at < to_micros(fixture.kickoff) + SHORTEST_DEADLINE:
+            return NEVER
+        return due_at

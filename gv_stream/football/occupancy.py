@@ -1,0 +1,38 @@
+"""Who was on the pitch, replayed from one side's team sheet and changes. Nothing is repaired."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gv_stream.football.clock import Axis
+from gv_stream.records.events import Change, Lineup
+
+_AT_THE_SAME_MOMENT = {"substitution": 0, "sending_off": 1, "withdrawal": 2}
+
+
+class Spell(NamedTuple):
+    """A player's time on the pitch, on the axis."""
+
+    start: int
+    end: int
+    sent_off: bool = False
+
+    def counts_for(self, start: int, end: int) -> bool:
+        return 2 * (min(end, self.end) - max(start, self.start)) > end - start
+
+
+def replay(lineup: Lineup | None, changes: Iterable[Change], axis: Axis) -> dict[str, Spell]:
+    """The spell of each player who had one."""
+    length = axis.length
+    starters = [player["id"] for player in lineup.players if player["starting"]] if lineup else []
+    spells = dict.fromkeys(starters, Spell(0, length))
+    on_pitch = set(starters)
+    for change in sorted(changes, key=lambda c: (c.period, c.clock, _AT_THE_SAME_MOMENT[c.kind], c.id)):
+        moment = axis.at(change.period, change.clock)
+        if change.player_id in on_pitch:
+            on_pitch.remove(change.player_id)
+            sent_off = change.kind == "sending_off"
+            spells[change.player_id] = Spell(spells[change.player_id].start, moment, sent_off)
+        if change.kind == "substitution" and change.replacement_id not in spells:
+            on_pitch.add(change.replacement_id)
+            spells[change.replacement_id] = Spell(moment, length)
+    return spells

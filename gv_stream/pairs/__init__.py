@@ -1,0 +1,1 @@
+"""Counting and resampling pairs. Nothing here knows football."""

@@ -1,0 +1,1 @@
+"""The contract: what a record is, and how a bad one is described."""

@@ -1,0 +1,104 @@
+"""The kinds of match event."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator, with_config
+from pydantic_core import PydanticCustomError
+from typing_extensions import TypedDict
+
+from gv_stream.records.fields import STRICT, Id, Model, Text
+
+Role = Literal["GK", "DF", "MF", "FW"]
+MAX_PERIOD = 20
+MAX_MINUTE = 300
+
+
+@with_config(STRICT)
+class SheetPlayer(TypedDict):
+    """One line of a team sheet."""
+
+    id: Id
+    name: Text
+    starting: bool
+    role: Role | None
+
+
+class Lineup(Model):
+    """A side's team sheet."""
+
+    id: Id
+    kind: Literal["lineup"] = "lineup"
+    team_id: Id
+    players: Annotated[list[SheetPlayer], Field(max_length=100)]
+
+    @field_validator("players")
+    @classmethod
+    def _each_once(cls, players: list[SheetPlayer]) -> list[SheetPlayer]:
+        ids = [player["id"] for player in players]
+        if len(set(ids)) < len(ids):
+            twice = next(player for player in ids if ids.count(player) > 1)
+            raise PydanticCustomError("listed_twice", "player {id} is listed twice", {"id": twice})
+        return players
+
+
+class Clocked(Model):
+    """An event at a moment on the scoreboard's clock, where period 2 starts at 45:00."""
+
+    id: Id
+    period: Annotated[int, Field(ge=1, le=MAX_PERIOD)]
+    minute: Annotated[int, Field(ge=0, le=MAX_MINUTE)]
+    second: Annotated[int, Field(ge=0, le=59)]
+
+    @property
+    def clock(self) -> int:
+        return 60 * self.minute + self.second
+
+
+class Substitution(Clocked):
+    """`player_id` goes off and `replacement_id` comes on."""
+
+    kind: Literal["substitution"] = "substitution"
+    team_id: Id
+    player_id: Id
+    replacement_id: Id
+
+
+class SendingOff(Clocked):
+    """A red card, direct or for a second yellow."""
+
+    kind: Literal["sending_off"] = "sending_off"
+    team_id: Id
+    player_id: Id
+
+
+class Withdrawal(Clocked):
+    """A player leaves for good, with no card and no replacement."""
+
+    kind: Literal["withdrawal"] = "withdrawal"
+    team_id: Id
+    player_id: Id
+
+
+class Goal(Clocked):
+    """`team_id` is the side that is credited, also for an own goal."""
+
+    kind: Literal["goal"] = "goal"
+    team_id: Id
+
+
+class PeriodEnd(Clocked):
+    """The whistle. That of period 2 may state the score after regular time, home first."""
+
+    kind: Literal["period_end"] = "period_end"
+    score: tuple[Annotated[int, Field(ge=0, le=200)], Annotated[int, Field(ge=0, le=200)]] | None = None
+
+
+class Void(Model):
+    """Cancels the event with this id."""
+
+    id: Id
+    kind: Literal["void"] = "void"
+
+
+Change = Substitution | SendingOff | Withdrawal
+Event = Annotated[Lineup | Change | Goal | PeriodEnd | Void, Field(discriminator="kind")]
