@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from gv_stream.cli import rehearse
 from gv_stream.records.problems import InputError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold providers' ratings
     rich_markup_mode=None,
 )
+app.add_typer(rehearse.commands)
 
 
 def main() -> None:

@@ -1,10 +1,10 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-Report = Callable[[str, int, int], None]  # what is being done, how much of it is done, how much there is
+from gv_stream.records.progress import Report, quietly
 
 
 def plain(text: str) -> str:
@@ -20,7 +20,7 @@ def warn(message: str) -> None:
 def progress() -> Iterator[Report]:
     """A bar that shows on a terminal and vanishes when the work ends."""
     if not sys.stderr.isatty():
-        yield lambda _doing, _done, _total: None
+        yield quietly
         return
 
     from rich.console import Console

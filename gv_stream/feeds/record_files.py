@@ -7,27 +7,31 @@ from pathlib import Path
 from gv_stream.records.models import Entry, Record
 from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError, Problem
+from gv_stream.records.progress import Report, quietly
 from gv_stream.records.times import to_micros
 
 MAX_PROBLEMS = 1_000
 
 
-def read_entries(path: Path, problems: list[Problem]) -> Iterator[tuple[str, Entry]]:
+def read_entries(
+    path: Path, problems: list[Problem], report: Report = quietly
+) -> Iterator[tuple[str, Entry]]:
     """Each good record with its place. What is wrong with the others is added to `problems`."""
     limit = len(problems) + MAX_PROBLEMS
-    for place, line in _lines(path, problems):
+    for place, line in _lines(path, problems, report):
         try:
-            record = parse_record(line, place)
+            yield place, entry_of(parse_record(line, place), place)
         except InputError as error:
             problems += error.problems
-        else:
-            if record.received_at is not None:
-                yield place, Entry(record, to_micros(record.received_at))
-                continue
-            problems.append(Problem(place, f"{record.type}.received_at is missing", "add the field"))
         if len(line) > MAX_RECORD_BYTES or len(problems) >= limit:
             problems.append(Problem(place, "reading stopped here", "see to the above, then try again"))
             return
+
+
+def entry_of(record: Record, place: str) -> Entry:
+    if record.received_at is None:
+        raise InputError.of(place, f"{record.type}.received_at is missing", "add the field")
+    return Entry(record, to_micros(record.received_at))
 
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
@@ -35,10 +39,12 @@ def write_records(path: Path, records: Iterable[Record]) -> None:
         file.writelines(dump_record(record) + b"\n" for record in records)
 
 
-def _lines(path: Path, problems: list[Problem]) -> Iterator[tuple[str, bytes]]:
+def _lines(path: Path, problems: list[Problem], report: Report) -> Iterator[tuple[str, bytes]]:
     try:
         with path.open("rb") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), start=1):
+                if number % 1_000 == 0 and file.seekable():
+                    report(f"Reading {path}", file.tell(), path.stat().st_size)
                 if line.strip():
                     yield f"{path}:{number}", line.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
     except OSError as error:

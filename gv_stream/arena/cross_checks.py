@@ -1,0 +1,103 @@
+"""Faults that no single record shows: a team that is not in its match, ids that match nobody."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from gv_stream.football.ledger import Ledger
+from gv_stream.records.models import Entry, Events, Fixture, Ratings
+from gv_stream.records.problems import Problem, quoted
+
+
+@dataclass
+class Findings:
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def cross_check(placed: Iterable[tuple[str, Entry]], ledger: Ledger) -> Findings:
+    """Check records against a ledger that holds the football. What a later record corrected is no fault."""
+    findings = Findings()
+    no_fixture: dict[str, str] = {}
+    deliveries: defaultdict[str, list[tuple[str, Ratings]]] = defaultdict(list)
+    for place, (record, *_) in placed:
+        if record.type == "ratings":
+            deliveries[record.participant].append((place, record))
+        elif record.type == "events":
+            if fixture := ledger.fixture(record.match_id):
+                findings.problems += _strange_teams(place, record, fixture, ledger)
+            else:
+                no_fixture.setdefault(record.match_id, place)
+    if no_fixture:
+        match_id, place = next(iter(no_fixture.items()))
+        findings.warnings.append(
+            f"{place}: match {quoted(match_id)} has events and no fixture, so it is left out"
+            f" ({len(no_fixture):,} such in all)."
+        )
+    squads = {
+        m: players_in(m, ledger) for m, facts in ledger.facts.items() if deliveries and facts.fixture.value
+    }
+    for participant, sent in deliveries.items():
+        _check_ids(participant, sent, squads, findings)
+    return findings
+
+
+def players_in(match_id: str, ledger: Ledger) -> set[str]:
+    """Everybody who is on a team sheet of the match or came on in it."""
+    players: set[str] = set()
+    for event in ledger.facts[match_id].events():
+        if event.kind == "lineup":
+            players.update([player["id"] for player in event.players])
+        elif event.kind == "substitution":
+            players.add(event.replacement_id)
+    return players
+
+
+def _strange_teams(place: str, record: Events, fixture: Fixture, ledger: Ledger) -> list[Problem]:
+    teams = fixture.home.id, fixture.away.id
+    return [
+        Problem(
+            place,
+            f"event {quoted(event.id)} names team {quoted(team)}, which is not in match"
+            f" {quoted(record.match_id)} ({quoted(teams[0])} against {quoted(teams[1])})",
+            "correct the team_id, or void the event",
+        )
+        for event in record.events
+        if (team := getattr(event, "team_id", teams[0])) not in teams
+        and event in ledger.facts[record.match_id].events()
+    ]
+
+
+def _check_ids(
+    participant: str, sent: list[tuple[str, Ratings]], squads: dict[str, set[str]], findings: Findings
+) -> None:
+    rows: Counter[str] = Counter()
+    first: dict[str, str] = {}
+    for place, record in sent:
+        squad = squads.get(record.match_id)
+        if squad is None:
+            rows["match"] += len(record.ratings)
+            first.setdefault("match", f"{place}: match {quoted(record.match_id)}")
+        elif squad:
+            rows["checked"] += len(record.ratings)
+            if not squad.issuperset(record.ratings):
+                strangers = [player for player in record.ratings if player not in squad]
+                rows["player"] += len(strangers)
+                first.setdefault("player", f"{place}: player {quoted(strangers[0])}")
+
+    name, (place, record) = quoted(participant), sent[0]
+    mend = "use the arena's ids, or map yours to them with --ids"
+    if squads and rows["match"] and not any(record.match_id in squads for _, record in sent):
+        cause = f"no match that {name} rates has a fixture: it has ids like {quoted(record.match_id)}"
+        findings.problems.append(Problem(place, f"{cause}, the arena like {quoted(min(squads))}", mend))
+    elif rows["player"] and rows["player"] == rows["checked"]:
+        place, record = next((p, r) for p, r in sent if r.ratings and squads.get(r.match_id))
+        cause = f"the player ids of {name} match nobody: it has ids like {quoted(min(record.ratings))}"
+        ours = quoted(min(squads[record.match_id]))
+        findings.problems.append(Problem(place, f"{cause}, the team sheets like {ours}", mend))
+    else:
+        for kind, fault in ("match", "has no fixture"), ("player", "is not in that match"):
+            if rows[kind]:
+                findings.warnings.append(
+                    f"{first[kind]} {fault}. In all, {rows[kind]:,} such ratings by {name} are left out."
+                )

@@ -1,0 +1,121 @@
+"""The one fold. Files, the embedded log and Kafka all put their records through it."""
+
+import heapq
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from os import cpu_count
+
+from gv_stream.boards.ranking import ranked
+from gv_stream.boards.results import Board, HeadToHead
+from gv_stream.boards.season import Season
+from gv_stream.boards.segments import head_to_head
+from gv_stream.football.ledger import Ledger
+from gv_stream.records.models import Entry
+from gv_stream.records.problems import InputError, quoted
+from gv_stream.records.progress import Report, quietly
+from gv_stream.records.settings import Settings
+from gv_stream.records.times import LONG_AGO, Week, to_datetime
+
+
+class Fold:
+    """Takes records one at a time or in bulk. Scoring waits until a figure is asked for."""
+
+    def __init__(self, settings: Settings | None = None, as_of: int = LONG_AGO) -> None:
+        self.settings, self.as_of = settings or Settings(), as_of
+        self.ledger = Ledger()
+        self._seasons: dict[str, Season] = {}
+        self._not_yet: list[tuple[int, int, Entry]] = []
+        self._arrivals = count()
+
+    def add(self, entry: Entry) -> None:
+        """A record received after `as_of` waits until time reaches it."""
+        if entry.received_at <= self.as_of:
+            self.ledger.add(entry)
+        else:
+            heapq.heappush(self._not_yet, (entry.received_at, next(self._arrivals), entry))
+
+    def extend(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.add(entry)
+
+    def advance(self, as_of: int) -> None:
+        """Move time on. It never goes back."""
+        self.as_of = max(self.as_of, as_of)
+        while self._not_yet and self._not_yet[0][0] <= self.as_of:
+            self.ledger.add(heapq.heappop(self._not_yet)[2])
+
+    def configure(self, settings: Settings) -> None:
+        if settings != self.settings:
+            self.settings = settings
+            self._seasons.clear()
+
+    def settle(self) -> None:
+        """Close the matches that have ended, and tell each season what has changed."""
+        changes = self.ledger.settle()
+        for season in self._seasons.values():
+            season.note(changes)
+
+    def seasons(self) -> list[str]:
+        return sorted({fixture.season for fixture in self.ledger.fixtures()})
+
+    def latest_season(self) -> str | None:
+        """That of the latest finished match; with none finished, that of the latest fixture."""
+        self.settle()
+        fixtures = [match.fixture for match in self.ledger.finished.values()] or self.ledger.fixtures()
+        return max((fixture.kickoff, fixture.season) for fixture in fixtures)[1] if fixtures else None
+
+    def choose_season(self, name: str | None) -> str | None:
+        """The season that a user named, which must be known, or else the latest."""
+        if name is None:
+            return self.latest_season()
+        if name not in (known := self.seasons()):
+            mend = f"name one of {', '.join(map(quoted, known))}" if known else "leave the season out"
+            raise InputError.of("season", f"no fixture so far is in {quoted(name)}", mend)
+        return name
+
+    def season(self, name: str, report: Report = quietly) -> Season:
+        """The season, with its counts up to date."""
+        self.settle()
+        if name not in self._seasons:
+            self._seasons[name] = Season(name, self.ledger, self.settings)
+        self._seasons[name].settle(report)
+        return self._seasons[name]
+
+    def board(
+        self, name: str | None, week: Week, *, intervals: bool = True, report: Report = quietly
+    ) -> Board:
+        """A season's board as of now, drawn with the week's seed."""
+        board = Board(
+            season=name,
+            week=week.label,
+            as_of=to_datetime(self.as_of),
+            seed=week.seed,
+            replicates=self.settings.replicates,
+            settings=self.settings,
+            matches=0,
+        )
+        if name is None:
+            return board
+        season = self.season(name, report)
+        draws = week.seed, self.settings.replicates if intervals else 0
+        player = []
+        # Each row has draws of its own and integer sums, so the number of threads changes nothing.
+        with ThreadPoolExecutor(cpu_count() if intervals else 1) as threads:
+            for row in threads.map(lambda rater: season.player_row(rater, self.as_of, *draws), season.raters):
+                player.append(row)
+                report("Drawing intervals", len(player), len(season.raters))
+        coach = [season.coach_row(rater, *draws) for rater in season.raters]
+        return board.model_copy(
+            update={"matches": len(season.played.slot_of), "player": ranked(player), "coach": ranked(coach)}
+        )
+
+    def head_to_head(self, name: str | None, week: Week, first: str, second: str) -> HeadToHead:
+        raters = self.season(name).raters if name else {}
+        for participant in (first, second):
+            if participant not in raters:
+                known = ", ".join(map(quoted, sorted(raters))) or "none"
+                cause = f"{quoted(participant)} has no row on the player board"
+                raise InputError.of("head-to-head", cause, f"name two that have ({known})")
+        tables = raters[first].player.table(), raters[second].player.table()
+        return head_to_head((first, second), *tables, week.seed, self.settings.replicates)

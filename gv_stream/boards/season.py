@@ -1,0 +1,110 @@
+"""One season's scores, kept in step with the ledger by redoing only what a change can reach."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from gv_stream.boards.coach import ClubCounts, coach_row, count_windows, rate_windows
+from gv_stream.boards.delivered import DeliveredRatings
+from gv_stream.boards.played import Played, Turnover
+from gv_stream.boards.player import PlayerScore, Yardsticks
+from gv_stream.boards.results import CoachRow, PlayerRow
+from gv_stream.boards.signals import Elevens
+from gv_stream.boards.windows import Windows, club_windows
+from gv_stream.football.ledger import Changes, DeliveryType, Ledger
+from gv_stream.football.match import Match
+from gv_stream.pairs.arrays import Ints
+from gv_stream.records.progress import Report, quietly
+from gv_stream.records.settings import Settings
+
+
+class Rater:
+    """A participant on the player board and in the coach column."""
+
+    def __init__(self, played: Played) -> None:
+        self.delivered = DeliveredRatings(played)
+        self.player = PlayerScore(played, self.delivered)
+        self.windows: dict[str, Ints] = {}  # by club; an array is replaced, never changed
+        self.clubs: dict[str, ClubCounts] = {}
+
+
+class Season:
+    def __init__(self, name: str, ledger: Ledger, settings: Settings) -> None:
+        self.name, self.ledger, self.settings = name, ledger, settings
+        self.played = Played()
+        self.raters: dict[str, Rater] = {}
+        self.competition_of: dict[str, str] = {}  # every fixture of the season, finished or not
+        self._yardsticks = Yardsticks()
+        self._windows: dict[str, Windows] = {}
+        self._unseen = Changes(set(ledger.facts), Changes.none().deliveries)
+
+    def note(self, changes: Changes) -> None:
+        self._unseen.matches.update(changes.matches)
+        for participant, match_ids in changes.deliveries.items():
+            self._unseen.deliveries[participant].update(match_ids)
+
+    def settle(self, report: Report = quietly) -> None:
+        changes, self._unseen = self._unseen, Changes.none()
+        played = self.played
+        turnover = self._take_matches(changes.matches)
+        moved = np.concatenate(turnover)
+        # Participants with the same deliveries outstanding share the work of finding the elevens.
+        elevens = lru_cache(maxsize=2)(lambda slots: Elevens(played, np.frombuffer(slots, np.int64)))
+        if len(moved):
+            self._yardsticks.update(elevens(played.informed_by(moved).tobytes()))
+        for club in self._clubs_in(moved):
+            self._windows[club] = club_windows(played, played.clubs[club], self.settings.minutes_bands)
+
+        senders = self.ledger.deliveries["ratings"]
+        for done, (participant, sent) in enumerate(senders.items()):
+            report("Counting pairs", done, len(senders))
+            if sent.keys().isdisjoint(self.competition_of.keys()):
+                self.raters.pop(participant, None)
+                continue
+            match_ids = changes.deliveries[participant] if participant in self.raters else played.slot_of
+            if participant not in self.raters:
+                self.raters[participant] = Rater(played)
+            rater = self.raters[participant]
+            delivered = np.array([played.slot_of[m] for m in match_ids if m in played.slot_of], np.int64)
+            self._take_ratings(participant, rater, np.union1d(turnover.added, delivered))
+            touched = np.union1d(moved, delivered)
+            if len(touched):
+                rater.player.retract(turnover.retired)
+                affected = elevens(played.informed_by(touched).tobytes())
+                rater.player.update(affected, self._yardsticks, self.settings.min_rated_players)
+            for club in self._clubs_in(touched):
+                rater.windows[club] = rate_windows(self._windows[club], rater.delivered)
+                rater.clubs[club] = count_windows(rater.windows[club])
+
+    def entered(self, delivery_type: DeliveryType, participant: str) -> set[str]:
+        """The competitions for which the participant has sent anything of this type."""
+        sent = self.ledger.deliveries[delivery_type].get(participant, {})
+        return {competition for competition in set(map(self.competition_of.get, sent)) if competition}
+
+    def player_row(self, participant: str, as_of: int, seed: int, replicates: int) -> PlayerRow:
+        entered = self.entered("ratings", participant)
+        return self.raters[participant].player.row(participant, entered, as_of, seed, replicates)
+
+    def coach_row(self, participant: str, seed: int, replicates: int) -> CoachRow:
+        rater = self.raters[participant]
+        return coach_row(participant, rater.clubs, seed, replicates, **rater.delivered.flags())
+
+    def _take_matches(self, match_ids: Iterable[str]) -> Turnover:
+        versions: dict[str, tuple[Match, int] | None] = {}
+        for match_id in match_ids:
+            facts, match = self.ledger.facts[match_id], self.ledger.finished.get(match_id)
+            fixture = facts.fixture.value
+            if fixture and fixture.season == self.name:
+                self.competition_of[match_id] = fixture.competition
+                versions[match_id] = (match, facts.due_at) if match else None
+            elif self.competition_of.pop(match_id, None):
+                versions[match_id] = None
+        return self.played.update(versions)
+
+    def _take_ratings(self, participant: str, rater: Rater, slots: Ints) -> None:
+        match_ids = (self.played.by_slot[slot].fixture.match_id for slot in slots.tolist())
+        rater.delivered.update(slots, [self.ledger.standing("ratings", participant, m) for m in match_ids])
+
+    def _clubs_in(self, slots: Ints) -> set[str]:
+        return {side.team_id for slot in slots.tolist() for side in self.played.by_slot[slot].sides}

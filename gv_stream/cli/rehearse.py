@@ -1,0 +1,111 @@
+"""Scoring with no arena: `gv rehearse` and `gv demo`."""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gv_stream.cli.options import (
+    AsJson,
+    ColumnNames,
+    RecordFiles,
+    SeasonName,
+    SettingChanges,
+    assignments,
+    setting_values,
+)
+from gv_stream.cli.output import progress, warn
+
+if TYPE_CHECKING:
+    from gv_stream.boards.results import Board
+
+commands = typer.Typer()
+
+
+@commands.command()
+def rehearse(
+    records: RecordFiles,
+    ratings: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=FILE", help="A table of match_id, player_id and rating, taken as on time."
+        ),
+    ] = None,
+    week: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LABEL", help="As in 2018-W20. By default, the first to close after everything."
+        ),
+    ] = None,
+    season: SeasonName = None,
+    replicates: Annotated[
+        int | None, typer.Option(metavar="N", help="Resamples behind each interval.")
+    ] = None,
+    versus: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=NAME", help="Add the head-to-head of two participants.")
+    ] = None,
+    column: ColumnNames = None,
+    ids: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="A table of kind, own_id and arena_id for that participant."),
+    ] = None,
+    changes: SettingChanges = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a season from files."""
+    gc.disable()  # nearly all that a short run allocates stays in use, so collecting only costs time
+    with progress() as report:
+        from gv_stream import rehearsal
+
+        warnings: list[str] = []
+        board = rehearsal.rehearse(
+            records,
+            ratings=assignments("--ratings", ratings),
+            week=week,
+            season=season,
+            replicates=replicates,
+            settings=setting_values("--set", changes),
+            head_to_head=[pair for text in versus or [] for pair in assignments("--versus", [text]).items()],
+            columns=assignments("--column", column),
+            ids=assignments("--ids", ids),
+            warn=warnings.append,
+            report=report,
+        )
+    for warning in warnings:
+        warn(warning)
+    show(board, as_json)
+
+
+@commands.command()
+def demo(
+    seed: Annotated[int, typer.Option(min=0, help="Another seed is another season.")] = 1,
+    leagues: Annotated[int, typer.Option(min=1, max=100)] = 3,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the season's records.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a simulated season whose entrants' worth is known."""
+    with progress() as report:
+        from gv_stream import rehearsal
+        from gv_stream.feeds.record_files import write_records
+        from gv_stream.simulator.entrants import ENTRANTS
+        from gv_stream.simulator.season import simulate
+
+        records = simulate(seed, leagues=leagues, report=report).records
+        if out:
+            write_records(out, records)
+        board = rehearsal.rehearse(records, head_to_head=[("oracle", "scout")], report=report)
+    show(board, as_json)
+    if not as_json:
+        print("\nThe season is simulated, so what each entrant knows is known:")
+        for entrant in ENTRANTS:
+            print(f"  {entrant.name} {entrant.knows}.")
+
+
+def show(board: "Board", as_json: bool) -> None:
+    if as_json:
+        print(board.model_dump_json(indent=2))
+    else:
+        from gv_stream.cli.board_view import print_board
+
+        print_board(board)

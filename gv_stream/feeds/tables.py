@@ -1,0 +1,232 @@
+"""Reading a table's cells as people write them, and reporting the rows that are wrong."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from gv_stream.feeds.table_files import (
+    LINE,
+    MAX_UNPACKED_BYTES,
+    OVERFLOW,
+    Opened,
+    Wanted,
+    from_frame,
+    open_file,
+)
+from gv_stream.records.fields import MAX_ID_LENGTH, MAX_VALUE
+from gv_stream.records.problems import InputError, Problem, quoted
+
+Source = Any  # a path, or a polars or pandas frame
+_ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a provider's tables differ from the arena's."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # its name for each of ours
+    ids: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column: ours for each of its ids
+    max_bytes: int = MAX_UNPACKED_BYTES
+
+
+class Fault(NamedTuple):
+    rows: pl.Expr  # true where a row has the fault
+    shown: str  # the column whose cell the message shows
+    cause: str  # with {} for that cell
+    mend: str
+
+
+class Table:
+    """Rows whose text is trimmed, with empty rows left out. `raw_x` keeps column x as it was written."""
+
+    def __init__(self, opened: Opened, name: str, dialect: Dialect) -> None:
+        self.name, self._opened, self._dialect = name, opened, dialect
+        self._types = opened.rows.collect_schema()
+        cells = [column for column in self._types if column != LINE]
+        self.rows = (
+            opened.rows.with_columns(_trimmed(c) for c in cells if not self._types[c].is_numeric())
+            .filter(pl.any_horizontal(pl.col(cells).is_not_null()))
+            .with_columns(pl.col(cells).name.prefix("raw_"))
+        )
+        mend = "quote a cell that holds the separator, as a decimal comma does"
+        self.faults = [Fault(pl.col(OVERFLOW).is_not_null(), OVERFLOW, "{} is past the last column", mend)]
+
+    def place(self, line: int) -> str:
+        return f"{self.name}:{line}" if self._opened.unit == "line" else f"{self.name}, row {line}"
+
+    def read_ids(self, column: str, *, optional: bool = False) -> None:
+        ids = pl.col(column)
+        if self._types[column].is_float():
+            ids = ids.fill_nan(None)
+        ids = ids.cast(pl.String)
+        if not self._types[column].is_integer():
+            # A spreadsheet or pandas turns 9206 into 9206.0.
+            ids = ids.str.replace(r"^(\d+)[.,]0{1,2}$", "$1")
+        if own := self._dialect.ids.get(column):
+            ids = ids.replace_strict(own, default=None, return_dtype=pl.String)
+            unmapped = pl.col(column).is_null() & pl.col(f"raw_{column}").is_not_null()
+            self.faults.append(
+                Fault(unmapped, column, f"{column} {{}} is not in the map of ids", "add it there")
+            )
+        self.rows = self.rows.with_columns(ids)
+        ids = pl.col(column)
+        self.faults += [
+            Fault(
+                ids.str.contains(r"^\d([.,]\d+)?[eE]\+\d+$|^\d{16,}\.0$"),
+                column,
+                f"{column} {{}} was rounded by a spreadsheet",
+                "format the column as text and fill it in again",
+            ),
+            Fault(
+                ids.str.contains("\ufffd", literal=True),
+                column,
+                f"{column} {{}} is not UTF-8",
+                "save as CSV UTF-8",
+            ),
+            Fault(
+                ids.str.len_chars() > MAX_ID_LENGTH,
+                column,
+                f"{column} {{}} is too long",
+                "use the arena's id",
+            ),
+        ]
+        if not optional:
+            empty = ids.is_null() & (pl.col(f"raw_{column}").is_null() if own else True)
+            self.faults.append(Fault(empty, column, f"{column} is empty", "fill it in, or delete the row"))
+
+    def read_numbers(self, column: str, least: float = -MAX_VALUE, greatest: float = MAX_VALUE) -> None:
+        numbers = pl.col(column)
+        if not self._types[column].is_numeric():
+            numbers = self._with_decimal_point(column)
+        elif self._types[column] == pl.Float32:
+            numbers = numbers.cast(pl.String)  # 6.1, and not the 6.0999999 that widening gives
+        self.rows = self.rows.with_columns(numbers.cast(pl.Float64, strict=False))
+        number, empty = pl.col(column), pl.col(f"raw_{column}").is_null()
+        mend = "give a finite number, or delete the row"
+        self.faults += [
+            Fault(empty, column, f"{column} is empty", mend),
+            Fault(
+                ~empty & ~number.is_finite().fill_null(False), column, f"{column} {{}} is not a number", mend
+            ),
+            Fault(
+                number.is_finite() & ~number.is_between(least, greatest),
+                column,
+                f"{column} {{}} is out of range",
+                f"keep it from {least:,} to {greatest:,}",
+            ),
+        ]
+
+    def check(self, rows: pl.DataFrame | pl.LazyFrame) -> None:
+        """Refuse the table if any row has a fault, with the number of each and its first rows."""
+        rows = rows.lazy()
+        counts = rows.select(fault.rows.sum().alias(str(i)) for i, fault in enumerate(self.faults))
+        problems = []
+        for fault, count in zip(self.faults, counts.collect(engine="streaming").row(0), strict=True):
+            if not count:
+                continue
+            first = rows.filter(fault.rows).select(LINE, pl.col(f"raw_{fault.shown}").cast(pl.String))
+            for line, cell in first.head(_ROWS_SHOWN).collect(engine="streaming").rows():
+                problems.append(Problem(self.place(line), fault.cause.format(quoted(cell)), fault.mend))
+            if count > _ROWS_SHOWN:
+                problems.append(Problem(self.name, f"{count:,} rows in all have that fault", fault.mend))
+        if problems:
+            raise InputError(problems)
+
+    def _with_decimal_point(self, column: str) -> pl.Expr:
+        """The whole column decides whether its decimal mark is a point or a comma, never one cell."""
+        text = pl.col(column)
+        seen = self._first_lines(
+            point=text.str.contains(_only_a_decimal_mark(r"\.")),
+            comma=text.str.contains(_only_a_decimal_mark(",")),
+            either=text.str.contains(r"^[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}$"),
+            any_comma=text.str.contains(",", literal=True),
+            any_point=text.str.contains(".", literal=True),
+            whole=text.str.contains(r"^[-+\u2212]?[1-9]\d*$"),
+        )
+        mend = "write every number with the same decimal mark, four decimals and no thousands separator"
+        if seen["point"] and seen["comma"]:
+            cause = f"{column} has a decimal comma here and a decimal point at {self.place(seen['point'])}"
+            raise InputError.of(self.place(seen["comma"]), cause, mend)
+        comma = seen["comma"] or (seen["any_comma"] and not seen["point"])
+        # If every number is like 1,234, the two readings differ by a factor and order everything alike.
+        undecided = (
+            seen["either"]
+            and not (seen["point"] or seen["comma"])
+            and (seen["whole"] or (seen["any_point"] and comma))
+        )
+        if undecided and (comma or self._opened.separator == ";"):
+            cause = f"the mark in this {column} could be a decimal mark or a thousands separator"
+            raise InputError.of(self.place(seen["either"]), cause, mend)
+        grouping = "[.' \u00a0\u202f]" if comma else "[,' \u00a0\u202f\u2019]"
+        text = text.str.replace(rf"^([-+\u2212]?\d{{1,2}}){grouping}(\d{{3}}(?:[.,]|$))", "$1$2")
+        text = text.str.replace("\u2212", "-", literal=True)
+        return text.str.replace(",", ".", literal=True) if comma else text
+
+    def _first_lines(self, **tests: pl.Expr) -> dict[str, int]:
+        """The first line that passes each test, or 0."""
+        firsts = {name: pl.when(test).then(LINE).min().fill_null(0) for name, test in tests.items()}
+        return self.rows.select(**firsts).collect(engine="streaming").row(0, named=True)
+
+
+@contextmanager
+def open_table(
+    source: Source,
+    label: str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    dialect: Dialect | None = None,
+) -> Iterator[Table]:
+    """`label` stands for a frame in messages, where a file has its path."""
+    dialect = dialect or Dialect()
+    wanted = Wanted(required, optional, dialect.columns)
+    if isinstance(source, str | os.PathLike):
+        with open_file(Path(source), os.fspath(source), wanted, dialect.max_bytes) as opened:
+            yield Table(opened, os.fspath(source), dialect)
+    elif hasattr(source, "iloc") or isinstance(source, pl.DataFrame | pl.LazyFrame):
+        yield Table(from_frame(source, label, wanted), label, dialect)
+    else:
+        raise InputError.of(
+            label, f"is a {type(source).__name__}", "give a path, or a pandas or polars frame"
+        )
+
+
+def read_id_map(source: Source) -> dict[str, dict[str, str]]:
+    """A table of `kind` (match, team or player), `own_id` and `arena_id`, as `Dialect.ids`."""
+    with open_table(source, "the map of ids", ["kind", "own_id", "arena_id"]) as table:
+        for column in ("kind", "own_id", "arena_id"):
+            table.read_ids(column)
+        kind = pl.col("kind").str.to_lowercase()
+        table.faults += [
+            Fault(
+                ~kind.is_in(["match", "team", "player"]), "kind", "kind is {}", "write match, team or player"
+            ),
+            Fault(
+                pl.col("arena_id").n_unique().over(kind, "own_id") > 1,
+                "own_id",
+                "own_id {} has two arena ids",
+                "keep the right one",
+            ),
+        ]
+        rows = table.rows.collect()
+        table.check(rows)
+    ids: dict[str, dict[str, str]] = {}
+    for name, own_id, arena_id in rows.select(kind, "own_id", "arena_id").rows():
+        ids.setdefault(f"{name}_id", {})[own_id] = arena_id
+    return ids
+
+
+def _trimmed(column: str) -> pl.Expr:
+    text = pl.col(column).cast(pl.String).str.strip_chars(' \t\r"\u00a0\u200b\ufeff\x1a')
+    return pl.when(text != "").then(text).alias(column)
+
+
+def _only_a_decimal_mark(mark: str) -> str:
+    """A number in which the mark cannot be a thousands separator."""
+    not_three_decimals = rf"(\d[\d.,' ]*)?{mark}(\d\d?|\d{{4,}}|\d+[eE]\W?\d+)"
+    no_group_before_it = rf"(0?|\d{{4,}}|\d+\D\d{{3}}){mark}\d{{3}}"
+    return rf"^[-+\u2212]?({not_three_decimals}|{no_group_before_it})$"

@@ -1,0 +1,88 @@
+"""Everything that the records say, whatever order they came in. It also notes what each one changed."""
+
+from collections import defaultdict
+from typing import Literal, NamedTuple
+
+from gv_stream.football.deadlines import Standing, judge
+from gv_stream.football.facts import Latest, MatchFacts
+from gv_stream.football.match import Match, close_match
+from gv_stream.records.models import Entry, Fixture
+from gv_stream.records.times import to_micros
+
+DeliveryType = Literal["ratings", "elements"]
+
+
+class Changes(NamedTuple):
+    matches: set[str]
+    deliveries: defaultdict[str, set[str]]  # match ids, by participant
+
+    @classmethod
+    def none(cls) -> "Changes":
+        return cls(set(), defaultdict(set))
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.facts: defaultdict[str, MatchFacts] = defaultdict(MatchFacts)
+        self.finished: dict[str, Match] = {}
+        # By type, then participant, then match.
+        self.deliveries: dict[DeliveryType, dict[str, dict[str, list[Entry]]]] = {
+            "ratings": {},
+            "elements": {},
+        }
+        self.exceptions: dict[tuple[str, str], Latest[int]] = {}  # by participant and match
+        self._changes = Changes.none()
+
+    def add(self, entry: Entry) -> None:
+        record, received_at = entry.record, entry.received_at
+        if record.type == "events":
+            self.facts[record.match_id].offer_events(record, received_at)
+            self._changes.matches.add(record.match_id)
+        elif record.type == "ratings" or record.type == "elements":
+            sent = (
+                self.deliveries[record.type]
+                .setdefault(record.participant, {})
+                .setdefault(record.match_id, [])
+            )
+            if not any(e.received_at == received_at and e.record == record for e in sent):
+                sent.append(entry)
+                self._changes.deliveries[record.participant].add(record.match_id)
+        elif record.type == "fixture":
+            self.facts[record.match_id].fixture.offer(record, received_at, record)
+            self._changes.matches.add(record.match_id)
+        elif record.type == "actions":
+            self.facts[record.match_id].actions.offer(record, received_at, record)
+            self._changes.matches.add(record.match_id)
+        elif record.type == "deadline":
+            for match_id in record.match_ids:
+                self.facts[match_id].deadline.offer(to_micros(record.due_at), received_at, record)
+            self._changes.matches.update(record.match_ids)
+        else:
+            for match_id in record.match_ids:
+                latest = self.exceptions.setdefault((record.participant, match_id), Latest())
+                latest.offer(to_micros(record.until), received_at, record)
+            self._changes.deliveries[record.participant].update(record.match_ids)
+
+    def settle(self) -> Changes:
+        """Close the matches that have ended or been corrected, and return what has changed."""
+        changes, self._changes = self._changes, Changes.none()
+        for match_id in changes.matches:
+            facts = self.facts[match_id]
+            match = close_match(facts.fixture.value, facts.events()) if facts.fixture.value else None
+            if match:
+                self.finished[match_id] = match
+            else:
+                self.finished.pop(match_id, None)
+        return changes
+
+    def fixture(self, match_id: str) -> Fixture | None:
+        facts = self.facts.get(match_id)
+        return facts.fixture.value if facts else None
+
+    def fixtures(self) -> list[Fixture]:
+        return [facts.fixture.value for facts in self.facts.values() if facts.fixture.value]
+
+    def standing(self, delivery_type: DeliveryType, participant: str, match_id: str) -> Standing:
+        sent = self.deliveries[delivery_type].get(participant, {}).get(match_id, ())
+        exception = self.exceptions.get((participant, match_id))
+        return judge(sent, self.facts[match_id].due_at, exception.value if exception else None)

@@ -1,0 +1,127 @@
+"""A simulated season's calendar, played out as records in the order that an arena would get them."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from gv_stream.records.models import Actions, Deadline, Events, Fixture, Ratings, Record, Team
+from gv_stream.records.progress import Report, quietly
+from gv_stream.records.settings import Settings
+from gv_stream.simulator.actions import actions_of
+from gv_stream.simulator.entrants import ENTRANTS, Entrant
+from gv_stream.simulator.match import SHAPE, Club, Play, Player, events_of, play_match
+
+FIRST_SATURDAY = datetime(2021, 8, 14, 12, tzinfo=UTC)
+_MIDWEEK_EVERY = 6  # rounds
+_CLUB_SPREAD, _PLAYER_SPREAD = 0.45, 1.0
+_FULL_TIME = timedelta(hours=2)
+
+
+@dataclass
+class Simulation:
+    records: list[Record] = field(default_factory=list)
+    plays: list[tuple[Fixture, Play]] = field(default_factory=list)  # the truth behind them
+
+
+def simulate(
+    seed: int,
+    *,
+    leagues: int = 3,
+    clubs: int = 20,
+    rounds: int | None = None,
+    entrants: Sequence[Entrant] = ENTRANTS,
+    actions: bool = True,
+    event_by_event: bool = False,
+    start: datetime = FIRST_SATURDAY,
+    report: Report = quietly,
+) -> Simulation:
+    """By default everybody meets home and away. The football does not depend on who enters."""
+    simulation = Simulation()
+    for league in range(leagues):
+        report("Playing the season", league, leagues)
+        random = _random(seed, f"league {league}")
+        teams = [_club(league * clubs + number + 1, random) for number in range(clubs)]
+        for kickoff, home, away in _calendar(teams, rounds or 2 * (clubs - 1), start, random):
+            fixture = Fixture(
+                received_at=kickoff - timedelta(days=7),
+                match_id=f"m{len(simulation.plays) + 1}",
+                season=f"{start.year}/{(start.year + 1) % 100:02}",
+                competition=f"League {league + 1}",
+                kickoff=kickoff,
+                home=home.team,
+                away=away.team,
+            )
+            simulation.plays.append((fixture, play_match(home, away, random)))
+            simulation.records += _football(*simulation.plays[-1], event_by_event)
+    if actions:
+        simulation.records += _actions(simulation, _random(seed, "actions"))
+    for entrant in entrants:
+        simulation.records += _ratings(simulation, entrant, _random(seed, f"entrant {entrant.name}"))
+    simulation.records.sort(key=lambda record: record.received_at or start)
+    return simulation
+
+
+def _random(seed: int, purpose: str) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
+
+
+def _club(number: int, random: np.random.Generator) -> Club:
+    roles = [role for role, (in_squad, _, _) in SHAPE.items() for _ in range(in_squad)]
+    qualities = random.normal(random.normal(0, _CLUB_SPREAD), _PLAYER_SPREAD, len(roles)).tolist()
+    squad = [Player(f"p{number}-{i + 1}", role, qualities[i]) for i, role in enumerate(roles)]
+    return Club(Team(id=f"c{number}", name=f"Club {number}"), squad)
+
+
+def _calendar(
+    clubs: list[Club], rounds: int, saturday: datetime, random: np.random.Generator
+) -> Iterator[tuple[datetime, Club, Club]]:
+    """A round robin. A midweek round kicks off before the weekend's deadlines, as real ones do."""
+    for number in range(rounds):
+        midweek = number % _MIDWEEK_EVERY == _MIDWEEK_EVERY - 1
+        first_kickoff = saturday - timedelta(days=3, hours=18) if midweek else saturday
+        turn = number % (len(clubs) - 1)
+        circle = [clubs[0], *clubs[1 + turn :], *clubs[1 : 1 + turn]]
+        for place in range(len(clubs) // 2):
+            home, away = (circle[place], circle[-1 - place])[:: -1 if number % 2 else 1]
+            later = timedelta(days=int(random.integers(2)), hours=int(random.integers(2 if midweek else 7)))
+            yield first_kickoff + later, home, away
+        saturday += timedelta(days=0 if midweek else 7)
+
+
+def _football(fixture: Fixture, play: Play, event_by_event: bool) -> Iterator[Record]:
+    match_id, kickoff = fixture.match_id, fixture.kickoff
+    yield fixture
+    due_at = kickoff + timedelta(hours=Settings().deadline_hours)
+    yield Deadline(received_at=fixture.received_at, match_ids=[match_id], due_at=due_at)
+    events = events_of(play)
+    if event_by_event:
+        for moment, event in events:
+            yield Events(received_at=kickoff + timedelta(seconds=moment), match_id=match_id, events=[event])
+    else:
+        yield Events(received_at=kickoff + _FULL_TIME, match_id=match_id, events=[e for _, e in events])
+
+
+def _actions(simulation: Simulation, random: np.random.Generator) -> Iterator[Actions]:
+    for fixture, play in simulation.plays:
+        yield Actions(
+            received_at=fixture.kickoff + _FULL_TIME,
+            match_id=fixture.match_id,
+            teams=[fixture.home.id, fixture.away.id],
+            players=[player.id for player in play.players],
+            rows=actions_of(play, random).tobytes(),
+        )
+
+
+def _ratings(simulation: Simulation, entrant: Entrant, random: np.random.Generator) -> Iterator[Ratings]:
+    errors: dict[str, float] = {}
+    for fixture, play in simulation.plays:
+        if random.random() < entrant.delivers:
+            yield Ratings(
+                received_at=fixture.kickoff + timedelta(hours=int(random.integers(3, 72))),
+                participant=entrant.name,
+                match_id=fixture.match_id,
+                ratings=entrant.rate(play, errors, random),
+            )
