@@ -1,10 +1,12 @@
 """Gathers the commands, and turns bad input into a message and an exit code."""
 
+import atexit
+import gc
 import sys
 
 import typer
 
-from gv_stream.cli import rehearse
+from gv_stream.cli import feeds, rehearse
 from gv_stream.records.problems import InputError
 
 app = typer.Typer(
@@ -15,9 +17,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(rehearse.commands)
+app.add_typer(feeds.commands)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends its last moments searching a whole season for garbage
     try:
         app()
     except InputError as error:
