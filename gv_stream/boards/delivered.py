@@ -1,6 +1,7 @@
 """One participant's counted ratings, laid beside the season's appearances."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from math import nan
 from typing import Any
 
@@ -67,8 +68,12 @@ class DeliveredRatings(Delivered):
         found: list[float] = []
         for slot, (counted, _, _) in zip(slots.tolist(), standings, strict=True):
             ratings = counted.record.ratings if counted and isinstance(counted.record, Ratings) else {}
-            found += [ratings.get(player, nan) for player in self.played.player_ids[slot]]
-        values, rows, slot_of = np.array(found), self.played.rows_of(slots), self.played.appearances.slot
+            found += map(ratings.get, self.played.player_ids[slot], repeat(nan))
+        values, rows, slot_of = (
+            np.array(found, np.float64),
+            self.played.rows_of(slots),
+            self.played.appearances.slot,
+        )
         self._ratings = grown(self._ratings, len(slot_of), 0)
         self._known_from = grown(self._known_from, len(slot_of), NEVER)
         self._ratings[rows] = np.nan_to_num(values)

@@ -11,12 +11,10 @@ import numpy as np
 
 from gv_stream.football.clock import SEGMENTS
 from gv_stream.football.match import Match
-from gv_stream.football.occupancy import Spell
 from gv_stream.pairs.arrays import Array, Ints, spans
 from gv_stream.records.times import NEVER, to_micros
 
 ROLES = {"GK": 0, "DF": 1, "MF": 2, "FW": 3, None: 4}  # no role and no place on the sheet are one role
-_STAYED_OFF = Spell(0, 0)
 
 MATCH = np.dtype(
     [
@@ -145,20 +143,13 @@ class Played:
         )
 
     def _add_appearances(self, match: Match, slot: int, cells: list[int]) -> list[str]:
-        cuts = match.axis.cuts
-        resolved = [index for index, segment in enumerate(match.segments) if not segment.unresolved]
+        resolved = sum(1 << index for index, segment in enumerate(match.segments) if not segment.unresolved)
         player_ids = []
-        for index, side in enumerate(match.sides):
-            sheet = side.sheet or {}
-            time_on = {
-                spell: (
-                    spell.end - spell.start,
-                    sum(spell.counts_for(*cuts[i : i + 2]) << i for i in resolved),
-                )
-                for spell in {_STAYED_OFF, *side.spells.values()}
-            }
-            for player in sheet | side.spells:
+        for index, (_, sheet, spells, counts_for) in enumerate(match.sides):
+            sheet = sheet or {}
+            for player in sheet | spells:
                 player_ids.append(player)
                 cells += slot, index, self._players[player], ROLES[sheet.get(player)], player in sheet
-                cells += time_on[side.spells.get(player, _STAYED_OFF)]
+                spell = spells.get(player)
+                cells += (spell.end - spell.start, counts_for[spell] & resolved) if spell else (0, 0)
         return player_ids

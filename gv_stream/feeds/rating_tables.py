@@ -39,6 +39,6 @@ def read_ratings(
         if len(rated) > MAX_RATINGS:
             cause = f"this match has {len(rated):,} ratings, over the limit of {MAX_RATINGS}"
             raise InputError.of(table.place(line), cause, "rate only the players on its team sheets")
-        record = Ratings.model_construct(participant=participant, match_id=match_id, ratings=rated)
+        record = Ratings(participant=participant, match_id=match_id, ratings=rated)
         deliveries.append((table.place(line), record))
     return deliveries

@@ -6,7 +6,7 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -159,13 +159,17 @@ def _under_header(
     return rows.select(**columns).with_row_index(LINE, skipped + 1).filter(pl.col(LINE) > above + 1)
 
 
-def _header(candidates: Iterable[Sequence[object]], name: str, wanted: Wanted) -> tuple[int, dict[str, int]]:
-    """The first candidate that names the most wanted columns, and their places in it."""
-    candidates = list(candidates) or [[]]
-    best = max(range(len(candidates)), key=lambda i: (len(wanted.find(candidates[i])), -i))
-    found = wanted.find(candidates[best])
+def _header(candidates: Sequence[Sequence[object]], name: str, wanted: Wanted) -> tuple[int, dict[str, int]]:
+    """The first candidate that names every required column, and the wanted columns' places in it."""
+    best = 0
+    found: dict[str, list[int]] = {}
+    for index, candidate in enumerate(candidates):
+        if len(named := wanted.find(candidate)) > len(found):
+            best, found = index, named
+        if found.keys() >= {*wanted.required}:
+            break
     if missing := [column for column in wanted.required if column not in found]:
-        has = ", ".join(quoted(cell) for cell in candidates[best][:12] if cell) or "nothing"
+        has = ", ".join(quoted(cell) for cell in [*candidates, []][best][:12] if cell) or "nothing"
         mend = f"head the columns {', '.join(wanted.required)}, or name yours with --column {missing[0]}=NAME"
         raise InputError.of(name, f"no column is headed {' or '.join(missing)} (the header has {has})", mend)
     if twice := [column for column, places in found.items() if len(places) > 1]:

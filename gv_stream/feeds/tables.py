@@ -140,6 +140,9 @@ class Table:
     def _with_decimal_point(self, column: str) -> pl.Expr:
         """The whole column decides whether its decimal mark is a point or a comma, never one cell."""
         text = pl.col(column)
+        unplain = text.is_not_null() & text.cast(pl.Float64, strict=False).is_null()
+        if self._opened.separator != ";" and not self._first_lines(unplain=unplain)["unplain"]:
+            return text
         seen = self._first_lines(
             point=text.str.contains(_only_a_decimal_mark(r"\.")),
             comma=text.str.contains(_only_a_decimal_mark(",")),

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from gv_stream.football.deadlines import Standing, judge
 from gv_stream.football.facts import Latest, MatchFacts
 from gv_stream.football.match import Match, close_match
-from gv_stream.records.models import Entry, Fixture
+from gv_stream.records.models import Actions, Entry, Fixture
 from gv_stream.records.times import to_micros
 
 DeliveryType = Literal["ratings", "elements"]
@@ -32,12 +32,13 @@ class Ledger:
         }
         self.exceptions: dict[tuple[str, str], Latest[int]] = {}  # by participant and match
         self._changes = Changes.none()
+        self._to_close: set[str] = set()
 
     def add(self, entry: Entry) -> None:
         record, received_at = entry.record, entry.received_at
         if record.type == "events":
             self.facts[record.match_id].offer_events(record, received_at)
-            self._changes.matches.add(record.match_id)
+            self._to_close.add(record.match_id)
         elif record.type == "ratings" or record.type == "elements":
             sent = (
                 self.deliveries[record.type]
@@ -49,7 +50,7 @@ class Ledger:
                 self._changes.deliveries[record.participant].add(record.match_id)
         elif record.type == "fixture":
             self.facts[record.match_id].fixture.offer(record, received_at, record)
-            self._changes.matches.add(record.match_id)
+            self._to_close.add(record.match_id)
         elif record.type == "actions":
             self.facts[record.match_id].actions.offer(record, received_at, record)
             self._changes.matches.add(record.match_id)
@@ -63,16 +64,19 @@ class Ledger:
                 latest.offer(to_micros(record.until), received_at, record)
             self._changes.deliveries[record.participant].update(record.match_ids)
 
+    def adopt(self, fixture: Fixture, match: Match | None, actions: Actions | None) -> None:
+        """Take a match as another ledger has closed it, in place of its fixture, events and actions."""
+        facts = self.facts[fixture.match_id]
+        facts.fixture.value, facts.actions.value = fixture, actions
+        self._set_finished(fixture.match_id, match)
+
     def settle(self) -> Changes:
         """Close the matches that have ended or been corrected, and return what has changed."""
+        while self._to_close:
+            facts = self.facts[match_id := self._to_close.pop()]
+            fixture = facts.fixture.value
+            self._set_finished(match_id, close_match(fixture, facts.events()) if fixture else None)
         changes, self._changes = self._changes, Changes.none()
-        for match_id in changes.matches:
-            facts = self.facts[match_id]
-            match = close_match(facts.fixture.value, facts.events()) if facts.fixture.value else None
-            if match:
-                self.finished[match_id] = match
-            else:
-                self.finished.pop(match_id, None)
         return changes
 
     def fixture(self, match_id: str) -> Fixture | None:
@@ -86,3 +90,10 @@ class Ledger:
         sent = self.deliveries[delivery_type].get(participant, {}).get(match_id, ())
         exception = self.exceptions.get((participant, match_id))
         return judge(sent, self.facts[match_id].due_at, exception.value if exception else None)
+
+    def _set_finished(self, match_id: str, match: Match | None) -> None:
+        self._changes.matches.add(match_id)
+        if match:
+            self.finished[match_id] = match
+        else:
+            self.finished.pop(match_id, None)

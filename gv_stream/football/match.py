@@ -19,6 +19,7 @@ class Side(NamedTuple):
     team_id: str
     sheet: dict[str, str | None] | None  # each listed player's role; None with no lineup
     spells: dict[str, Spell]
+    counts_for: dict[Spell, int]  # `Spell.segments` of each spell; most players share one
 
 
 class ScoredGoal(NamedTuple):
@@ -80,7 +81,8 @@ def close_match(fixture: Fixture, events: Iterable[Event]) -> Match | None:
 
 def _side(team_id: str, lineup: Lineup | None, changes: Iterable[Change], axis: Axis) -> Side:
     sheet: dict[str, str | None] | None = {p["id"]: p["role"] for p in lineup.players} if lineup else None
-    return Side(team_id, sheet, replay(lineup, changes, axis))
+    spells, cuts = replay(lineup, changes, axis), axis.cuts
+    return Side(team_id, sheet, spells, {spell: spell.segments(cuts) for spell in set(spells.values())})
 
 
 def _why_unsound(
@@ -101,25 +103,31 @@ def _segments(
     outcomes = [0] * SEGMENTS
     for goal in goals:
         outcomes[segment_of(goal.period, goal.clock)] += 1 if goal.side == HOME else -1
-    home, away = (Counter(side.spells.values()) for side in sides)  # most players share one spell
-    cuts = axis.cuts
+    home, away = _why_not_eleven("home", sides[HOME], axis), _why_not_eleven("away", sides[AWAY], axis)
     return tuple(
         Segment(
             state=max(-WIDEST_STATE, min(WIDEST_STATE, sum(outcomes[:index]))),
             outcome=outcomes[index],
-            unresolved=unsound
-            or _why_not_eleven("home", home, *cuts[index : index + 2])
-            or _why_not_eleven("away", away, *cuts[index : index + 2]),
+            unresolved=unsound or home[index] or away[index],
         )
         for index in range(SEGMENTS)
     )
 
 
-def _why_not_eleven(name: str, spells: Counter[Spell], start: int, end: int) -> str | None:
-    counting, expected = 0, FULL_SIDE
-    for spell, players in spells.items():
-        if spell.counts_for(start, end):
-            counting += players
-        elif spell.sent_off and spell.end < end:
-            expected -= players
-    return None if counting == expected else f"{counting} {name} players count where {expected} should"
+def _why_not_eleven(name: str, side: Side, axis: Axis) -> list[str | None]:
+    """For each segment, why the side does not resolve, if it does not."""
+    spells = [
+        (spell, side.counts_for[spell], count) for spell, count in Counter(side.spells.values()).items()
+    ]
+    reasons = []
+    for index, end in enumerate(axis.cuts[1:]):
+        counting, expected = 0, FULL_SIDE
+        for spell, segments, players in spells:
+            if segments >> index & 1:
+                counting += players
+            elif spell.sent_off and spell.end < end:
+                expected -= players
+        reasons.append(
+            None if counting == expected else f"{counting} {name} players count where {expected} should"
+        )
+    return reasons

@@ -1,9 +1,9 @@
 """Who was on the pitch, replayed from one side's team sheet and changes. Nothing is repaired."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gv_stream.football.clock import Axis
+from gv_stream.football.clock import SEGMENTS, Axis
 from gv_stream.records.events import Change, Lineup
 
 _AT_THE_SAME_MOMENT = {"substitution": 0, "sending_off": 1, "withdrawal": 2}
@@ -16,8 +16,15 @@ class Spell(NamedTuple):
     end: int
     sent_off: bool = False
 
-    def counts_for(self, start: int, end: int) -> bool:
-        return 2 * (min(end, self.end) - max(start, self.start)) > end - start
+    def segments(self, cuts: Sequence[int]) -> int:
+        """Bit i is set if he counts for segment i: he was on for strictly more than half of it."""
+        came_on, went_off, _ = self
+        bits = 0
+        for index in range(SEGMENTS):
+            start, end = cuts[index], cuts[index + 1]
+            seconds = (end if end < went_off else went_off) - (start if start > came_on else came_on)
+            bits |= (2 * seconds > end - start) << index
+        return bits
 
 
 def replay(lineup: Lineup | None, changes: Iterable[Change], axis: Axis) -> dict[str, Spell]:

@@ -1,5 +1,6 @@
 """The protocol's records: everything that a board is a function of."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
@@ -100,3 +101,4 @@ class Entry(NamedTuple):
     record: Record
     received_at: int
     imported: bool = True  # the time was stated by a file, not observed by the arena
+    reread: Callable[[], Record] | None = None  # fetches the record again, so that a big one need not be kept
