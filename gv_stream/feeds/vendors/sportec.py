@@ -23,8 +23,13 @@ _ACTIONS = {
     "Play": touches.PASS,
     "TacklingGame": touches.DUEL,
     "Run": touches.CARRY,
-    "BallClaiming": touches.INTERCEPTION,
-    **dict.fromkeys(("OtherBallAction", "OwnGoal", "Foul"), touches.OTHER),
+    **dict.fromkeys(("OtherBallAction", "BallClaiming", "OwnGoal", "Foul"), touches.OTHER),
+}
+_ACTIONS_BY_FIELD = {
+    ("DefensiveClearance", "true"): touches.CLEARANCE,
+    ("Type", "InterceptedBall"): touches.INTERCEPTION,
+    ("Type", "BallHeld"): touches.KEEPING,
+    ("GoalKeeperAction", "throwOut"): touches.KEEPING,
 }
 # Each player whom an action can name, with the attribute that gives his team.
 _ACTORS = {"Player": "Team", "Winner": "WinnerTeam", "Loser": "LoserTeam", "Fouler": "TeamFouler"}
@@ -92,6 +97,8 @@ def _read(place: str, logs: list[Version], sheets: list[Version]) -> Draft | Non
     general = xml.attributes(xml.child(sheet, "General"), _General)
     log = xml.whole(newest(logs, place, "events file"))
     events = sorted(map(_event, log.iter("Event")), key=lambda event: event.head.event_time)
+    if not events:
+        return None
     draft = Draft(
         general.match_id,
         general.season,
@@ -131,7 +138,7 @@ def _role(position: str) -> Role | None:
         return "GK"
     if "V" in position:
         return "DF"
-    if "ST" in position or position in ("LA", "RA", "MS", "HL", "HR"):
+    if "ST" in position or position in ("LA", "RA", "MS"):
         return "FW"
     return "MF" if position else None
 
@@ -197,10 +204,9 @@ def _touch(draft: Draft, event: _Event, when: Moment, left: str) -> None:
     x, y = (head.x, head.y) if head.source_x is None else (head.source_x, head.source_y)
     if action is None or x is None or y is None or not left:
         return
-    if event.fields.get("DefensiveClearance") == "true":
-        action = touches.CLEARANCE
-    elif event.fields.get("GoalKeeperAction") and action in (touches.PASS, touches.INTERCEPTION):
-        action = touches.KEEPING
+    action = next(
+        (exact for pair, exact in _ACTIONS_BY_FIELD.items() if pair in event.fields.items()), action
+    )
     length, width = draft.pitch
     for actor, side in _ACTORS.items():
         if actor in event.fields and (team := event.fields.get(side)):

@@ -13,7 +13,6 @@ from gv_stream.records.events import Change, Goal, PeriodEnd
 from gv_stream.records.times import NEVER, to_micros, to_text
 
 _CELL_SECONDS = 150
-_NAME_WIDTH = 30
 Names = dict[str, str]
 
 
@@ -44,7 +43,7 @@ def timeline(facts: MatchFacts) -> Iterator[str]:
         yield from _segments(match)
         for index, side in enumerate(match.sides):
             yield ""
-            yield _row(teams[side.team_id], _goal_marks(match, index), "   on     off  counts for")
+            yield _row(_goal_marks(match, index), "on", "off", "counts", teams[side.team_id])
             yield from _spells(match, side, players)
         if found := [f"Worth a look: {doubt}." for doubt in doubts(facts, match)]:
             yield from ("", *found)
@@ -94,18 +93,18 @@ def _spells(match: Match, side: Side, players: Names) -> Iterator[str]:
             "".join("=" if spell.start <= (start + end) // 2 < spell.end else " " for start, end in cells)
             for cells in _cells(match)
         ]
-        name = f"  {(side.sheet or {}).get(player) or '--'} {players.get(player, player)}"
-        yield _row(name, bars, _spell_facts(match, spell))
+        name = f"{(side.sheet or {}).get(player) or '--'} {players.get(player, player)}"
+        yield _row(bars, *_on_off_counts(match, spell), f"{name}, sent off" if spell.sent_off else name)
 
 
-def _spell_facts(match: Match, spell: Spell) -> str:
+def _on_off_counts(match: Match, spell: Spell) -> tuple[str, str, str]:
     bits = spell.segments(match.axis.cuts)
     counts = [str(index + 1) if bits >> index & 1 else "-" for index in range(len(match.segments))]
     half_time = match.axis.half_time
     # At half-time a spell ends on the first half's clock, and starts on the second's.
     on = spell.start if spell.start < half_time else spell.start - half_time + SECOND_HALF_STARTS
     off = spell.end if spell.end <= half_time else spell.end - half_time + SECOND_HALF_STARTS
-    return f"{_clock(on):>5}  {_clock(off):>6}  {' '.join(counts)}{'  sent off' if spell.sent_off else ''}"
+    return _clock(on), _clock(off), " ".join(counts)
 
 
 def _goal_marks(match: Match, side: int) -> list[str]:
@@ -128,8 +127,8 @@ def _cells(match: Match) -> list[list[tuple[int, int]]]:
     ]
 
 
-def _row(name: str, segments: list[str], facts: str) -> str:
-    return f"{name[:_NAME_WIDTH]:<{_NAME_WIDTH}} |{'|'.join(segments)}| {facts}"
+def _row(segments: list[str], on: str, off: str, counts: str, name: str) -> str:
+    return f"|{'|'.join(segments)}| {on:>6} {off:>6}  {counts:<6}  {name}"
 
 
 def _clock(seconds: int) -> str:

@@ -65,8 +65,8 @@ def list_matches(folder: Folder) -> Iterator[Listed]:
         return newest(files.get(stem, ()), str(folder.path), f"{stem}.json")
 
     names = _Names(
-        {player.wy_id: player for player in file("players").json(list[_Player])},
-        {team.wy_id: team for team in file("teams").json(list[_Team])},
+        {player.wy_id: player for player in folder.entries(file("players"), _Player)},
+        {team.wy_id: team for team in folder.entries(file("teams"), _Team)},
     )
     for league in leagues:
         with folder.carrying_on(league):

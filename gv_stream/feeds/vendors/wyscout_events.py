@@ -8,7 +8,7 @@ from gv_stream.feeds.vendors import touches
 from gv_stream.feeds.vendors.draft import PERIOD_STARTS, Draft, Moment
 
 _PERIODS = {"1H": 1, "2H": 2, "E1": 3, "E2": 4}
-_SAVE = 9
+_LEAVING_LINE, _SAVE = 4, 9
 _GOAL, _OWN_GOAL, _INTERCEPTION, _RED, _SECOND_YELLOW = 101, 102, 1401, 1701, 1703
 _DECISIVE = {_GOAL, _OWN_GOAL, _RED, _SECOND_YELLOW}
 _SAME_GOAL_SECONDS = 20  # a keeper's event trails the shot; no second goal comes so soon
@@ -83,7 +83,7 @@ class Side(Struct, rename="camel"):
         return self.formation or Sheet()
 
 
-# Saves and goal kicks carry a corner of the pitch in place of a position.
+# A keeper's events and goal kicks carry a corner of the pitch in place of a position.
 _IN_GOAL = _Position(5, 50)
 
 
@@ -119,7 +119,7 @@ def _scan(draft: Draft, events: list[Event]) -> tuple[dict[int, int], list[tuple
             elif sub_kind == _TOUCH and tag.id == _INTERCEPTION:
                 action = touches.INTERCEPTION
         if action is not None and event.positions:
-            at = _IN_GOAL if kind == _SAVE or sub_kind == _GOAL_KICK else event.positions[0]
+            at = _IN_GOAL if kind in (_SAVE, _LEAVING_LINE) or sub_kind == _GOAL_KICK else event.positions[0]
             add((event.team_id, event.player_id, period, clock, at.x, 100 - at.y, action))
     return ends, decisive
 
