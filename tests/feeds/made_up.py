@@ -88,12 +88,13 @@ def wyscout_event(period, seconds, player, kind=(8, 85), tags=(), at=(50, 50), m
     }
 
 
-def wyscout_match(match=7, score=(0, 0), swaps=(), reds=None, **fields):
+def wyscout_match(match=7, score=(0, 0), final=(0, 0), swaps=(), reds=None, **fields):
     def side(team):
         lines = [{"playerId": p, "redCards": str((reds or {}).get(p, 0))} for p, _ in squad(team)]
         own = [{"minute": m, "playerOut": off, "playerIn": on} for m, off, on in swaps if off // 100 == team]
         sheet = {"lineup": lines[:11], "bench": lines[11:], "substitutions": own or "null"}
-        return {"side": TEAMS[team], "teamId": team, "score": score[team - 1], "formation": sheet}
+        scores = {"score": score[team - 1], "scoreET": final[team - 1]}
+        return {"side": TEAMS[team], "teamId": team, "formation": sheet, **scores}
 
     sides = {str(team): side(team) for team in TEAMS}
     return {"wyId": match, "dateutc": "2020-02-01 15:00:00", "status": "Played", "teamsData": sides} | fields

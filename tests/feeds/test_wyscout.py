@@ -84,11 +84,23 @@ def test_extra_time_and_a_shoot_out_leave_regular_time_alone(tmp_path):
     for score in ((1, 1), (2, 1)):  # without extra time, and with it
         swaps = [(92, 102, 112), (96, 103, 113), (110, 104, 114)]
         got = wyscout(
-            tmp_path, *goals, kick, event("2H", 2900, 112), event("E1", 900, 111), score=score, swaps=swaps
+            tmp_path,
+            *goals,
+            kick,
+            event("2H", 2900, 112),
+            event("E1", 900, 111),
+            score=score,
+            final=(2, 1),
+            swaps=swaps,
         )
         assert (got.match.score, got.report.resolved) == ((1, 1), 3)
         assert [goal[0] for goal in got.told("goal")] == [1, 2, 4]
         assert [swap[:2] for swap in got.told("substitution")] == [(2, 91), (3, 95), (4, 109)]
+
+
+def test_a_goal_in_extra_time_does_not_hide_one_missing_from_regular_time(tmp_path):
+    got = wyscout(tmp_path, event("E1", 60, 109, SHOT, [GOAL]), score=(1, 0), final=(2, 0))
+    assert "the stated score is 1-0 but its goals make 0-0" in got.said
 
 
 def test_a_red_card_is_timed_by_its_event_or_else_by_the_sheet(tmp_path):

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from gv_stream.feeds.vendors import touches
 from gv_stream.feeds.vendors.draft import PERIOD_STARTS, Draft, Moment
@@ -76,6 +76,7 @@ class Side(Struct, rename="camel"):
     side: str
     team_id: int
     score: int
+    score_et: int = field(name="scoreET", default=0)
     formation: Sheet | None = None
 
     @property
@@ -147,9 +148,9 @@ def _goals(draft: Draft, sides: tuple[Side, Side], decisive: list[tuple[int, Eve
                 draft.goal(event.id, _moment(event), side.team_id)
                 draft.notes.append(f"the goal at {_moment(event)} has no shot; the keeper's event dates it")
 
-    # Wyscout's own description leaves open whether `score` includes extra time. The goals settle it.
+    # `score` is after regular time and `scoreET` after extra time. Where they agree, both are final.
     draft.score = sides[0].score, sides[1].score
-    if draft.score != draft.goals_in(1, 2):
+    if all(side.score == side.score_et for side in sides):
         draft.final_score(*draft.score)
 
 
