@@ -1,4 +1,7 @@
 import json
+import re
+import runpy
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -96,3 +99,13 @@ def test_vaep_scores_on_the_imported_season_as_on_the_reference(data, season):
     options = "--ratings", f"vaep={data / 'vaep-ratings.csv'}", "--week", week["week"], "--replicates", 10
     [row] = json.loads(run_gv("rehearse", season[1], *options, "--json").stdout)["player"]
     assert row["skill"] == pytest.approx(week["player"][0]["skill"], abs=0.005)
+
+
+def test_the_tutorial_leads_from_the_imported_season_to_a_board(season, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(season[1].parent)
+    Path("rate.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    runpy.run_path("rate.py")
+    command = re.search(r"^gv (rehearse .*)", page, re.MULTILINE)[1]
+    [row] = json.loads(run_gv(*command.split(), "--replicates", 10, "--json").stdout)["player"]
+    assert row["segments"] > 3_000 and row["somers_d"] > 0
