@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gv_stream.boards.results import Board as Board
+    from gv_stream.feeds.labelling import label_actions as label_actions
     from gv_stream.records.problems import InputError as InputError
     from gv_stream.records.settings import Settings as Settings
     from gv_stream.rehearsal import rehearse as rehearse
@@ -14,6 +15,7 @@ _HOMES = {
     "Board": "boards.results",
     "InputError": "records.problems",
     "Settings": "records.settings",
+    "label_actions": "feeds.labelling",
     "rehearse": "rehearsal",
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +31,14 @@ def rehearse(
     records: FilePath | Iterable[FilePath | Record | Mapping[str, Any]],
     *,
     ratings: Mapping[str, Any] | None = None,
+    elements: Mapping[str, Any] | None = None,
+    actions: Any = None,
     week: str | None = None,
     season: str | None = None,
     replicates: int | None = None,
     settings: Settings | Mapping[str, Any] | None = None,
     head_to_head: Iterable[tuple[str, str]] = (),
+    disagreement: Iterable[tuple[str, str]] = (),
     columns: Mapping[str, str] | None = None,
     ids: Mapping[str, Any] | None = None,
     warn: Callable[[str], None] = warnings.warn,
@@ -42,10 +46,11 @@ def rehearse(
 ) -> Board:
     """Score one season.
 
-    `records` are JSON Lines files, record models or dictionaries. `ratings` maps each participant to a
-    file or a pandas or polars frame, which counts as delivered on time. `columns` gives the tables' own
-    names for ours, and `ids` maps a participant to a table of its ids. The default week is the first to
-    close after every record and deadline. Raises `InputError` with every problem found.
+    `records` are JSON Lines files, record models or dictionaries. `ratings` and `elements` map each
+    participant to a table, which counts as delivered on time, and `actions` is a table of the arena's own.
+    A table is a file or a pandas or polars frame. `columns` gives the tables' own names for ours, and `ids`
+    maps a participant to a table of its ids. The default week is the first to close after every record and
+    deadline. Raises `InputError` with every problem found.
     """
     chosen = _settings(settings, replicates)
     asked_week = Week.parse(week) if week else None
@@ -53,16 +58,17 @@ def rehearse(
     placed = _read_records([records] if isinstance(records, str | os.PathLike) else records, problems, report)
     if not placed and not problems:
         problems.append(Problem("records", "there are none", "give a file of fixtures, deadlines and events"))
-    named = _read_tables(ratings or {}, placed, columns or {}, ids or {}, problems, report)
-
     football = Ledger()
     for _, entry in placed:
         if entry.record.type in ("fixture", "events"):
             football.add(entry)
+
+    tables = _Tables(placed, football, columns or {}, ids or {}, problems, report)
+    named = tables.read(ratings or {}, elements or {}, actions)
     findings = cross_check(placed + named, football)
     if problems := problems + findings.problems:
         raise InputError(problems)
-    for warning in findings.warnings:
+    for warning in tables.warnings + findings.warnings:
         warn(warning)
 
     closing = asked_week or Week.holding(max(_latest_time(entry) for _, entry in placed))
@@ -71,7 +77,9 @@ def rehearse(
     season = fold.choose_season(season)
     board = fold.board(season, closing, report=report)
     duels = [fold.head_to_head(season, closing, *pair) for pair in head_to_head]
-    return board.model_copy(update={"head_to_head": duels})
+    asked = [fold.disagreement(season, *pair) for pair in disagreement]
+    maps = {(found.first, found.second): found for found in board.disagreement + asked}
+    return board.model_copy(update={"head_to_head": duels, "disagreement": list(maps.values())})
 
 
 def _settings(settings: Settings | Mapping[str, Any] | None, replicates: int | None) -> Settings:
@@ -104,40 +112,62 @@ def _read_records(
     return placed
 
 
-def _read_tables(
-    ratings: Mapping[str, Any],
-    records: Placed,
-    columns: Mapping[str, str],
-    ids: Mapping[str, Any],
-    problems: list[Problem],
-    report: Report,
-) -> Placed:
-    for participant in ids.keys() - ratings.keys():
-        problems.append(
-            Problem("ids", f"{quoted(participant)} has no table", "use the name that its table has")
-        )
-    if not ratings:
-        return []
-    from gv_stream.feeds.rating_tables import read_ratings
-    from gv_stream.feeds.tables import Dialect, read_id_map
+@dataclass
+class _Tables:
+    """Reads the tables that a rehearsal names. With none, polars is never imported."""
 
-    taken = {entry.record.participant for _, entry in records if entry.record.type == "ratings"}
-    placed: Placed = []
-    for done, (participant, source) in enumerate(ratings.items()):
-        report(f"Reading the ratings of {participant}", done, len(ratings))
-        if participant in taken or not 0 < len(participant) <= MAX_ID_LENGTH:
-            cause = "has ratings in the records too" if participant in taken else "is empty or too long"
-            problems.append(Problem("ratings", f"the name {quoted(participant)} {cause}", "choose another"))
-            continue
-        try:
-            dialect = Dialect(columns, read_id_map(ids[participant]) if participant in ids else {})
-            # Received before any deadline, whatever the records later make of the deadlines.
-            placed += [
-                (at, Entry(record, LONG_AGO)) for at, record in read_ratings(source, participant, dialect)
-            ]
-        except InputError as error:
-            problems += error.problems
-    return placed
+    records: Placed
+    football: Ledger
+    columns: Mapping[str, str]
+    ids: Mapping[str, Any]
+    problems: list[Problem]
+    report: Report
+    warnings: list[str] = field(default_factory=list)
+
+    def read(self, ratings: Mapping[str, Any], elements: Mapping[str, Any], actions: Any) -> Placed:
+        for participant in sorted(self.ids.keys() - ratings.keys() - elements.keys()):
+            cause = f"{quoted(participant)} has no table"
+            self.problems.append(Problem("ids", cause, "use the name that its table has"))
+        tables = [("ratings", *table) for table in ratings.items()]
+        tables += [("elements", *table) for table in elements.items()]
+        tables += [] if actions is None else [("actions", "the arena", actions)]
+        placed: Placed = []
+        for done, (kind, owner, source) in enumerate(tables):
+            self.report(f"Reading the {kind} of {owner}", done, len(tables))
+            try:
+                # Received before any deadline, whatever the records later make of the deadlines.
+                placed += [(at, Entry(record, LONG_AGO)) for at, record in self._read(kind, owner, source)]
+            except InputError as error:
+                self.problems += error.problems
+        return placed
+
+    def _read(self, kind: str, owner: str, source: Any) -> Iterable[tuple[str, Record]]:
+        from gv_stream.feeds.element_tables import read_actions, read_elements
+        from gv_stream.feeds.rating_tables import read_ratings
+        from gv_stream.feeds.tables import Dialect, read_id_map
+
+        alike = [entry.record for _, entry in self.records if entry.record.type == kind]
+        teams = {fixture.match_id: (fixture.home.id, fixture.away.id) for fixture in self.football.fixtures()}
+        if kind == "actions":
+            actions = read_actions(source, teams, Dialect(self.columns))
+            self.warnings += actions.warnings
+            if twice := {record.match_id for record in alike if record.type == "actions"} & {
+                *actions.match_ids
+            }:
+                self.warnings.append(
+                    f"The records hold actions for {len(twice):,} of the table's matches, and win."
+                )
+            return actions
+        taken = any(getattr(record, "participant", None) == owner for record in alike)
+        if taken or not 0 < len(owner) <= MAX_ID_LENGTH:
+            cause = f"has {kind} in the records too" if taken else "is empty or too long"
+            raise InputError.of(kind, f"the name {quoted(owner)} {cause}", "choose another")
+        dialect = Dialect(self.columns, read_id_map(self.ids[owner]) if owner in self.ids else {})
+        if kind == "ratings":
+            return read_ratings(source, owner, dialect)
+        elements = read_elements(source, owner, teams, dialect)
+        self.warnings += elements.warnings
+        return elements
 
 
 def _latest_time(entry: Entry) -> int:

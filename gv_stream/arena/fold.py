@@ -1,16 +1,17 @@
 """The one fold. Files, the embedded log and Kafka all put their records through it."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from os import cpu_count
 
 from gv_stream.boards.ranking import ranked
-from gv_stream.boards.results import Board, HeadToHead
+from gv_stream.boards.results import Board, Disagreement, HeadToHead
 from gv_stream.boards.season import Season
 from gv_stream.boards.segments import head_to_head
 from gv_stream.football.ledger import Ledger
+from gv_stream.football.outlines import outlined
 from gv_stream.records.models import Entry
 from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.progress import Report, quietly
@@ -33,7 +34,7 @@ class Fold:
         if entry.received_at <= self.as_of:
             self.ledger.add(entry)
         else:
-            heapq.heappush(self._not_yet, (entry.received_at, next(self._arrivals), entry))
+            heapq.heappush(self._not_yet, (entry.received_at, next(self._arrivals), outlined(entry)))
 
     def extend(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
@@ -85,7 +86,7 @@ class Fold:
     def board(
         self, name: str | None, week: Week, *, intervals: bool = True, report: Report = quietly
     ) -> Board:
-        """A season's board as of now, drawn with the week's seed."""
+        """A season's board as of now, drawn with the week's seed. Without intervals it has no maps either."""
         board = Board(
             season=name,
             week=week.label,
@@ -106,16 +107,37 @@ class Fold:
                 player.append(row)
                 report("Drawing intervals", len(player), len(season.raters))
         coach = [season.coach_row(rater, *draws) for rater in season.raters]
+        element, entrants = [], season.element_participants()
+        for done, entrant in enumerate(entrants):
+            report("Scoring elements", done, len(entrants))
+            element.append(season.element_row(entrant, self.as_of, *draws))
         return board.model_copy(
-            update={"matches": len(season.played.slot_of), "player": ranked(player), "coach": ranked(coach)}
+            update={
+                "matches": len(season.played.slot_of),
+                "player": ranked(player),
+                "coach": ranked(coach),
+                "element": ranked(element),
+                "disagreement": season.disagreements(self.as_of) if intervals else [],
+            }
         )
 
     def head_to_head(self, name: str | None, week: Week, first: str, second: str) -> HeadToHead:
         raters = self.season(name).raters if name else {}
-        for participant in (first, second):
-            if participant not in raters:
-                known = ", ".join(map(quoted, sorted(raters))) or "none"
-                cause = f"{quoted(participant)} has no row on the player board"
-                raise InputError.of("head-to-head", cause, f"name two that have ({known})")
+        _require_rows("head-to-head", "player", raters, first, second)
         tables = raters[first].player.table(), raters[second].player.table()
         return head_to_head((first, second), *tables, week.seed, self.settings.replicates)
+
+    def disagreement(self, name: str | None, first: str, second: str) -> Disagreement:
+        """The map of any two participants, whether or not the board publishes it."""
+        entrants = self.season(name).element_participants() if name else []
+        _require_rows("disagreement", "element", entrants, first, second)
+        assert name is not None
+        return self.season(name).elements.disagreement(first, second, self.as_of)
+
+
+def _require_rows(place: str, board: str, with_rows: Collection[str], *participants: str) -> None:
+    for participant in participants:
+        if participant not in with_rows:
+            known = ", ".join(map(quoted, sorted(with_rows))) or "none"
+            cause = f"{quoted(participant)} has no row on the {board} board"
+            raise InputError.of(place, cause, f"name two that have ({known})")

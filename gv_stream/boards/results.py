@@ -1,12 +1,19 @@
 """What a board says. Statistics are printed to nine places, and are `None` where a denominator is 0."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from gv_stream.pairs.counts import Counts
 from gv_stream.pairs.intervals import Interval, Verdict
 from gv_stream.records.settings import Settings
+
+# Snapshots hold these words, so changing them would break the replay of every closed week.
+ELEMENT_NOTICE = (
+    "The element board is a draft, and its open questions are settings. It does not say whether any one"
+    " value is right, and it cannot see what a model knows beyond the situations that it declares."
+)
 
 
 class Result(BaseModel):
@@ -110,6 +117,131 @@ class HeadToHead(Result):
     verdict: Verdict
 
 
+class DeclaredCounts(Result):
+    participant: Counts
+    record: Counts
+
+
+class WithinState(Result):
+    """The second view, in which a situation meets only those with its own state part."""
+
+    counts: DeclaredCounts
+    skill: float | None
+
+
+class AuditedCounts(Result):
+    participant: Counts
+    record: Counts
+    pooled_record: Counts
+
+
+class Audited(Result):
+    """The score whose yardsticks come from the arena's own actions."""
+
+    cells: int
+    situations: int  # the cells that the participant covers
+    covered_share: float | None
+    decided_pairs: int  # of all the cells
+    counts: AuditedCounts
+    skill: float | None
+    interval: Interval | None
+    matches: tuple[int, int]  # those so far that the participant delivered, and all those to come
+
+
+class Sensitivity(Result):
+    """Both skills under another split or another window."""
+
+    split: datetime
+    seconds: int
+    situations: int
+    skill: float | None
+    audited_skill: float | None
+
+
+class Repeatability(Result):
+    """Tau-b between the scored situations' means on the two sides of the headline split."""
+
+    participant: float | None
+    record: float | None
+
+
+class LeftOut(Result):
+    """Elements of matches that take part, which count for nothing."""
+
+    wrong_state: int
+    wrong_state_share: float | None  # of those whose state could be checked
+    extra_time: int
+    other_team: int  # the team is not in the match as its fixture now stands
+
+
+Unranked = Literal["unaudited", "no_score", "few_cells", "missed_matches", "board_does_not_rank"]
+
+
+class ElementRow(Row):
+    """`somers_d`, `skill` and `interval` are of the declared score; the rank and verdict, the audited."""
+
+    verdict: Verdict | Literal["unaudited"]  # type: ignore[assignment]
+    unranked: Unranked | None
+    split: datetime | None
+    matches: tuple[int, int]  # delivered, so far and to come
+    elements: int
+    left_out: LeftOut
+    declared_situations: int
+    situations: int  # scored
+    counts: DeclaredCounts
+    tau_b: float | None
+    record_d: float | None
+    within_state: WithinState
+    audited: Audited | None  # None where the arena has no actions
+    repeatability: Repeatability
+    coverage: Coverage
+    by_split: list[Sensitivity]
+    by_window: list[Sensitivity]
+
+    @property
+    def ranked_by(self) -> tuple[float | None, Interval | None]:
+        return (
+            (self.audited.skill, self.audited.interval)
+            if self.audited and not self.unranked
+            else (None, None)
+        )
+
+
+class Disputed(Result):
+    """An element that two participants rank far apart. The clock is the first one's."""
+
+    match_id: str
+    team_id: str
+    player_id: str
+    period: int
+    minute: int
+    second: int
+    situations: tuple[str, str]
+    percentiles: tuple[float, float]  # from 0 to 1, each among that participant's matched elements
+
+
+class ZoneGap(Result):
+    zone: str
+    elements: int
+    mean_gap: float
+    lean: float  # the mean of the first's percentile less the second's
+
+
+class Disagreement(Result):
+    """Two participants' elements in the matches that count for both. It holds ranks, and no values."""
+
+    first: str
+    second: str
+    matches: int
+    elements: tuple[int, int]
+    matched: int
+    unmatched_share: float | None  # of both participants' elements together
+    unmatched_shares: tuple[float | None, float | None]
+    mean_gap: float | None
+    zones: list[ZoneGap]
+    furthest: list[Disputed]
+
+
 class Board(Result):
     season: str | None  # None while no fixture is known
     week: str
@@ -120,5 +252,7 @@ class Board(Result):
     matches: int  # finished
     player: list[PlayerRow] = []
     coach: list[CoachRow] = []
-    element: list[Row] = []
+    element: list[ElementRow] = []
+    element_notice: str = ELEMENT_NOTICE
+    disagreement: list[Disagreement] = []
     head_to_head: list[HeadToHead] = []  # only those asked for

@@ -1,15 +1,16 @@
 """One season's scores, kept in step with the ledger by redoing only what a change can reach."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 
 import numpy as np
 
 from gv_stream.boards.coach import ClubCounts, coach_row, count_windows, rate_windows
 from gv_stream.boards.delivered import DeliveredRatings
+from gv_stream.boards.element.board import ElementBoard
 from gv_stream.boards.played import Played, Turnover
 from gv_stream.boards.player import PlayerScore, Yardsticks
-from gv_stream.boards.results import CoachRow, PlayerRow
+from gv_stream.boards.results import CoachRow, Disagreement, ElementRow, PlayerRow
 from gv_stream.boards.signals import Elevens
 from gv_stream.boards.windows import Windows, club_windows
 from gv_stream.football.ledger import Changes, DeliveryType, Ledger
@@ -35,6 +36,7 @@ class Season:
         self.played = Played()
         self.raters: dict[str, Rater] = {}
         self.competition_of: dict[str, str] = {}  # every fixture of the season, finished or not
+        self.elements = ElementBoard(self.played, ledger, settings)
         self._yardsticks = Yardsticks()
         self._windows: dict[str, Windows] = {}
         self._unseen = Changes(set(ledger.facts), Changes.none().deliveries)
@@ -48,6 +50,7 @@ class Season:
         changes, self._unseen = self._unseen, Changes.none()
         played = self.played
         turnover = self._take_matches(changes.matches)
+        self.elements.note(changes, turnover)
         moved = np.concatenate(turnover)
         # Participants with the same deliveries outstanding share the work of finding the elevens.
         elevens = lru_cache(maxsize=2)(lambda slots: Elevens(played, np.frombuffer(slots, np.int64)))
@@ -89,6 +92,23 @@ class Season:
     def coach_row(self, participant: str, seed: int, replicates: int) -> CoachRow:
         rater = self.raters[participant]
         return coach_row(participant, rater.clubs, seed, replicates, **rater.delivered.flags())
+
+    def element_participants(self) -> list[str]:
+        senders, fixtures = self.ledger.deliveries["elements"], self.competition_of.keys()
+        return sorted(name for name, sent in senders.items() if not sent.keys().isdisjoint(fixtures))
+
+    def element_row(self, participant: str, as_of: int, seed: int, replicates: int) -> ElementRow:
+        """Unranked, since ranks need every row. With no replicates, the counts alone."""
+        return self.elements.row(participant, self.entered("elements", participant), as_of, seed, replicates)
+
+    def element_version(self, participant: str, as_of: int) -> Hashable:
+        """Equal to an earlier version, in this process, only if the same draws would give the same row."""
+        return self.elements.version(participant, as_of), frozenset(self.entered("elements", participant))
+
+    def disagreements(self, as_of: int) -> list[Disagreement]:
+        """The maps that a board publishes."""
+        pairs = self.elements.mapped_pairs(self.element_participants(), as_of)
+        return [self.elements.disagreement(*pair, as_of) for pair in pairs]
 
     def _take_matches(self, match_ids: Iterable[str]) -> Turnover:
         versions: dict[str, tuple[Match, int] | None] = {}

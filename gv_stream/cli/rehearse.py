@@ -32,6 +32,16 @@ def rehearse(
             metavar="NAME=FILE", help="A table of match_id, player_id and rating, taken as on time."
         ),
     ] = None,
+    elements: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FILE", help="A table of valued elements, taken as on time."),
+    ] = None,
+    actions: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A table of the arena's own actions, for the audited element score."
+        ),
+    ] = None,
     week: Annotated[
         str | None,
         typer.Option(
@@ -44,6 +54,10 @@ def rehearse(
     ] = None,
     versus: Annotated[
         list[str] | None, typer.Option(metavar="NAME=NAME", help="Add the head-to-head of two participants.")
+    ] = None,
+    disagreement: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=NAME", help="Add the disagreement map of two participants."),
     ] = None,
     column: ColumnNames = None,
     ids: Annotated[
@@ -62,11 +76,14 @@ def rehearse(
         board = rehearsal.rehearse(
             records,
             ratings=assignments("--ratings", ratings),
+            elements=assignments("--elements", elements),
+            actions=actions,
             week=week,
             season=season,
             replicates=replicates,
             settings=setting_values("--set", changes),
-            head_to_head=[pair for text in versus or [] for pair in assignments("--versus", [text]).items()],
+            head_to_head=_pairs("--versus", versus),
+            disagreement=_pairs("--disagreement", disagreement),
             columns=assignments("--column", column),
             ids=assignments("--ids", ids),
             warn=warnings.append,
@@ -90,6 +107,7 @@ def demo(
         from gv_stream.feeds.record_files import write_records
         from gv_stream.simulator.entrants import ENTRANTS
         from gv_stream.simulator.season import simulate
+        from gv_stream.simulator.valuers import ELEMENT_ENTRANTS
 
         records = simulate(seed, leagues=leagues, report=report).records
         if out:
@@ -98,7 +116,7 @@ def demo(
     show(board, as_json)
     if not as_json:
         print("\nThe season is simulated, so what each entrant knows is known:")
-        for entrant in ENTRANTS:
+        for entrant in (*ENTRANTS, *ELEMENT_ENTRANTS):
             print(f"  {entrant.name} {entrant.knows}.")
 
 
@@ -109,3 +127,7 @@ def show(board: "Board", as_json: bool) -> None:
         from gv_stream.cli.board_view import print_board
 
         print_board(board)
+
+
+def _pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
+    return [pair for text in given or [] for pair in assignments(option, [text]).items()]

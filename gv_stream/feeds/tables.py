@@ -1,7 +1,7 @@
 """Reading a table's cells as people write them, and reporting the rows that are wrong."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,6 +39,7 @@ class Fault(NamedTuple):
     shown: str  # the column whose cell the message shows
     cause: str  # with {} for that cell
     mend: str
+    hint: Callable[[str], str] = lambda _cell: ""  # more about one cell, to follow the cause
 
 
 class Table:
@@ -46,15 +47,31 @@ class Table:
 
     def __init__(self, opened: Opened, name: str, dialect: Dialect) -> None:
         self.name, self._opened, self._dialect = name, opened, dialect
-        self._types = opened.rows.collect_schema()
+        self.stored, self._types = opened.rows, opened.rows.collect_schema()
         cells = [column for column in self._types if column != LINE]
-        self.rows = (
-            opened.rows.with_columns(_trimmed(c) for c in cells if not self._types[c].is_numeric())
-            .filter(pl.any_horizontal(pl.col(cells).is_not_null()))
-            .with_columns(pl.col(cells).name.prefix("raw_"))
-        )
+        for column in cells:
+            if self._types[column].is_nested() or self._types[column] == pl.Object:
+                raise InputError.of(
+                    name, f"{column} holds {self._types[column]}", "give one value in each cell"
+                )
+        self._steps = [
+            [_trimmed(column) for column in cells if not self._types[column].is_numeric()],
+            [pl.col(cells).name.prefix("raw_")],
+        ]
+        self.filled = pl.any_horizontal(pl.col(f"raw_{column}").is_not_null() for column in cells)
         mend = "quote a cell that holds the separator, as a decimal comma does"
         self.faults = [Fault(pl.col(OVERFLOW).is_not_null(), OVERFLOW, "{} is past the last column", mend)]
+
+    @property
+    def rows(self) -> pl.LazyFrame:
+        return self.read(self.stored).filter(self.filled)
+
+    def read(self, stored: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:
+        """Some of the stored rows, empty or not, read as the whole table is."""
+        rows = stored.lazy()
+        for step in self._steps:
+            rows = rows.with_columns(step)
+        return rows
 
     def place(self, line: int) -> str:
         return f"{self.name}:{line}" if self._opened.unit == "line" else f"{self.name}, row {line}"
@@ -73,7 +90,7 @@ class Table:
             self.faults.append(
                 Fault(unmapped, column, f"{column} {{}} is not in the map of ids", "add it there")
             )
-        self.rows = self.rows.with_columns(ids)
+        self._steps.append([ids])
         ids = pl.col(column)
         self.faults += [
             Fault(
@@ -105,7 +122,7 @@ class Table:
             numbers = self._with_decimal_point(column)
         elif self._types[column] == pl.Float32:
             numbers = numbers.cast(pl.String)  # 6.1, and not the 6.0999999 that widening gives
-        self.rows = self.rows.with_columns(numbers.cast(pl.Float64, strict=False))
+        self._steps.append([numbers.cast(pl.Float64, strict=False)])
         number, empty = pl.col(column), pl.col(f"raw_{column}").is_null()
         mend = "give a finite number, or delete the row"
         self.faults += [
@@ -121,7 +138,7 @@ class Table:
             ),
         ]
 
-    def check(self, rows: pl.DataFrame | pl.LazyFrame) -> None:
+    def check(self, rows: pl.DataFrame | pl.LazyFrame, *, always_count: bool = False) -> None:
         """Refuse the table if any row has a fault, with the number of each and its first rows."""
         rows = rows.lazy()
         counts = rows.select(fault.rows.sum().alias(str(i)) for i, fault in enumerate(self.faults))
@@ -131,9 +148,11 @@ class Table:
                 continue
             first = rows.filter(fault.rows).select(LINE, pl.col(f"raw_{fault.shown}").cast(pl.String))
             for line, cell in first.head(_ROWS_SHOWN).collect(engine="streaming").rows():
-                problems.append(Problem(self.place(line), fault.cause.format(quoted(cell)), fault.mend))
-            if count > _ROWS_SHOWN:
-                problems.append(Problem(self.name, f"{count:,} rows in all have that fault", fault.mend))
+                cause = fault.cause.format(quoted(cell)) + fault.hint(cell or "")
+                problems.append(Problem(self.place(line), cause, fault.mend))
+            if count > _ROWS_SHOWN or always_count:
+                rows_have = "row in all has" if count == 1 else "rows in all have"
+                problems.append(Problem(self.name, f"{count:,} {rows_have} that fault", fault.mend))
         if problems:
             raise InputError(problems)
 
@@ -173,7 +192,7 @@ class Table:
     def _first_lines(self, **tests: pl.Expr) -> dict[str, int]:
         """The first line that passes each test, or 0."""
         firsts = {name: pl.when(test).then(LINE).min().fill_null(0) for name, test in tests.items()}
-        return self.rows.select(**firsts).collect(engine="streaming").row(0, named=True)
+        return self.read(self.stored).select(**firsts).collect(engine="streaming").row(0, named=True)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from gv_stream.football.deadlines import Standing, judge
 from gv_stream.football.facts import Latest, MatchFacts
 from gv_stream.football.match import Match, close_match
+from gv_stream.football.outlines import is_repeat, outlined
 from gv_stream.records.models import Actions, Entry, Fixture
 from gv_stream.records.times import to_micros
 
@@ -45,7 +46,8 @@ class Ledger:
                 .setdefault(record.participant, {})
                 .setdefault(record.match_id, [])
             )
-            if not any(e.received_at == received_at and e.record == record for e in sent):
+            entry = outlined(entry)
+            if not any(is_repeat(entry, earlier) for earlier in sent):
                 sent.append(entry)
                 self._changes.deliveries[record.participant].add(record.match_id)
         elif record.type == "fixture":

@@ -13,15 +13,30 @@ Verdict = Literal["above", "level", "below", "too_early"]
 
 def percentile_interval(numerators: Array, denominators: Array) -> Interval | None:
     """Of the n replicates whose denominator is not 0: the k-th least and k-th greatest, k = ceil(n / 40)."""
-    kept = denominators != 0
-    ordered = np.sort(numerators[kept] / denominators[kept])
+    ordered = _in_order(numerators, denominators)
+    return _ends(ordered) if len(ordered) else None
+
+
+def centred_interval(estimate: float, numerators: Array, denominators: Array) -> Interval | None:
+    """The same ends, moved so that the replicates' median falls on the estimate."""
+    ordered = _in_order(numerators, denominators)
     if not len(ordered):
         return None
-    rank = -(-len(ordered) // 40)
-    return printed(float(ordered[rank - 1])), printed(float(ordered[-rank]))
+    median = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+    return _ends(estimate + (ordered - median))
 
 
 def verdict_of(interval: Interval | None) -> Verdict:
     if interval is None:
         return "too_early"
     return "above" if interval[0] > 0 else "below" if interval[1] < 0 else "level"
+
+
+def _in_order(numerators: Array, denominators: Array) -> Array:
+    kept = denominators != 0
+    return np.sort(numerators[kept] / denominators[kept])
+
+
+def _ends(ordered: Array) -> Interval:
+    rank = -(-len(ordered) // 40)
+    return printed(float(ordered[rank - 1])), printed(float(ordered[-rank]))

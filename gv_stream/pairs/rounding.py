@@ -41,6 +41,14 @@ def ratio_billionths(numerators: Array, denominators: Array) -> Ints:
     )
 
 
+def written_billionths(numbers: Array) -> Ints:
+    """Numbers as a provider wrote them, read to nine decimals."""
+    size = float(np.abs(numbers).max(initial=0))
+    return billionths(
+        lambda which, exact: as_written(numbers[which], exact), len(numbers), size=size, steps=1
+    )
+
+
 def quotients(numerators: Array, denominators: Array, exact: bool) -> Array:
     """Over whole denominators. Where one is 0 the numerator is too, and so is the result."""
     denominators = np.maximum(denominators, 1)

@@ -12,6 +12,7 @@ from gv_stream.records.events import MAX_MINUTE, MAX_PERIOD
 from gv_stream.records.fields import MAX_ID_LENGTH, MAX_VALUE, Id, Model
 
 MAX_ROWS = 15_000  # seven times a real match, and under half of Kafka's limit for a record
+MAX_NAMES = 256  # a row has one byte for its player, and one for its type
 Name = Annotated[str, StringConstraints(max_length=MAX_ID_LENGTH)]
 
 # `team` and `player` index the record's lists; `clock` is in seconds; the rest index the vocabulary.
@@ -29,7 +30,7 @@ class Packed(Model):
     match_id: Id
     vocabulary: Literal["v0"] = "v0"
     teams: Annotated[list[Id], Field(max_length=2)]
-    players: Annotated[list[Name], Field(max_length=256)]
+    players: Annotated[list[Name], Field(max_length=MAX_NAMES)]
     rows: Annotated[bytes, Field(repr=False)]
 
     @property
@@ -66,7 +67,7 @@ class PackedActions(Packed):
 class PackedElements(Packed):
     ROW = ELEMENT_ROW
 
-    element_types: Annotated[list[Name], Field(max_length=256)]
+    element_types: Annotated[list[Name], Field(max_length=MAX_NAMES)]
 
     def ranges(self) -> dict[str, tuple[int, int]]:
         return super().ranges() | {

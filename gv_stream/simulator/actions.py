@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from gv_stream.football.match import WIDEST_STATE
 from gv_stream.pairs.arrays import Array
 from gv_stream.records.packed import ACTION_ROW
 from gv_stream.records.vocabulary import ACTIONS, COLUMNS, ROWS
@@ -79,3 +80,16 @@ def actions_of(play: Play, random: np.random.Generator) -> Array:
             acting, on_pitch = stretch["team"] == side, np.array([number[player.id] for player in players])
             stretch["player"][acting] = on_pitch[random.integers(0, len(on_pitch), acting.sum())]
     return rows
+
+
+def states_and_outcomes(play: Play, rows: Array) -> tuple[Array, Array]:
+    """For each action: its index into `STATES`, and +1, -1 or 0 for the goal that followed it."""
+    views, clocks = 1 - 2 * rows["team"].astype(np.int64), rows["clock"].astype(np.int64)
+    periods = rows["period"].copy()
+    leads, outcomes = np.zeros((2, len(rows)), np.int64)
+    for moment, side in reversed(play.goals):
+        period, clock = play.clock(moment)
+        waits = np.where(periods == period, clock - clocks, np.where(periods < period, _BUILD_UP + 1, -1))
+        leads += (1 - 2 * side) * (waits < 0)
+        outcomes[(waits >= 0) & (waits <= _BUILD_UP)] = 1 - 2 * side
+    return np.clip(views * leads, -WIDEST_STATE, WIDEST_STATE) + WIDEST_STATE, views * outcomes

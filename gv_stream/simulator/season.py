@@ -7,12 +7,13 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from gv_stream.records.models import Actions, Deadline, Events, Fixture, Ratings, Record, Team
+from gv_stream.records.models import Actions, Deadline, Elements, Events, Fixture, Ratings, Record, Team
 from gv_stream.records.progress import Report, quietly
 from gv_stream.records.settings import Settings
-from gv_stream.simulator.actions import actions_of
+from gv_stream.simulator.actions import actions_of, states_and_outcomes
 from gv_stream.simulator.entrants import ENTRANTS, Entrant
 from gv_stream.simulator.match import SHAPE, Club, Play, Player, events_of, play_match
+from gv_stream.simulator.valuers import ELEMENT_ENTRANTS, ElementEntrant
 
 FIRST_SATURDAY = datetime(2021, 8, 14, 12, tzinfo=UTC)
 _MIDWEEK_EVERY = 6  # rounds
@@ -33,12 +34,16 @@ def simulate(
     clubs: int = 20,
     rounds: int | None = None,
     entrants: Sequence[Entrant] = ENTRANTS,
+    element_entrants: Sequence[ElementEntrant] = ELEMENT_ENTRANTS,
     actions: bool = True,
     event_by_event: bool = False,
     start: datetime = FIRST_SATURDAY,
     report: Report = quietly,
 ) -> Simulation:
-    """By default everybody meets home and away. The football does not depend on who enters."""
+    """By default everybody meets home and away. The football does not depend on who enters.
+
+    Element entrants value the arena's actions, so a season with no actions has no elements either.
+    """
     simulation = Simulation()
     for league in range(leagues):
         report("Playing the season", league, leagues)
@@ -57,7 +62,8 @@ def simulate(
             simulation.plays.append((fixture, play_match(home, away, random)))
             simulation.records += _football(*simulation.plays[-1], event_by_event)
     if actions:
-        simulation.records += _actions(simulation, _random(seed, "actions"))
+        touches = list(_actions(simulation, _random(seed, "actions")))
+        simulation.records += [*touches, *_elements(simulation, touches, element_entrants, seed)]
     for entrant in entrants:
         simulation.records += _ratings(simulation, entrant, _random(seed, f"entrant {entrant.name}"))
     simulation.records.sort(key=lambda record: record.received_at or start)
@@ -115,12 +121,35 @@ def _actions(simulation: Simulation, random: np.random.Generator) -> Iterator[Ac
         )
 
 
+def _elements(
+    simulation: Simulation, touches: list[Actions], entrants: Sequence[ElementEntrant], seed: int
+) -> Iterator[Elements]:
+    randoms = [_random(seed, f"element entrant {entrant.name}") for entrant in entrants]
+    beliefs = [entrant.beliefs(random) for entrant, random in zip(entrants, randoms, strict=True)]
+    for (fixture, play), actions in zip(simulation.plays, touches, strict=True) if entrants else ():
+        truth = states_and_outcomes(play, actions.table)
+        for entrant, belief, random in zip(entrants, beliefs, randoms, strict=True):
+            yield Elements(
+                received_at=_delivered_at(fixture, random),
+                participant=entrant.name,
+                match_id=fixture.match_id,
+                teams=actions.teams,
+                players=actions.players,
+                element_types=["action"],
+                rows=entrant.value(actions.table, *truth, belief, random).tobytes(),
+            )
+
+
+def _delivered_at(fixture: Fixture, random: np.random.Generator) -> datetime:
+    return fixture.kickoff + timedelta(hours=int(random.integers(3, 72)))
+
+
 def _ratings(simulation: Simulation, entrant: Entrant, random: np.random.Generator) -> Iterator[Ratings]:
     errors: dict[str, float] = {}
     for fixture, play in simulation.plays:
         if random.random() < entrant.delivers:
             yield Ratings(
-                received_at=fixture.kickoff + timedelta(hours=int(random.integers(3, 72))),
+                received_at=_delivered_at(fixture, random),
                 participant=entrant.name,
                 match_id=fixture.match_id,
                 ratings=entrant.rate(play, errors, random),

@@ -1,0 +1,1 @@
+"""The element board: does a value function order situations better than their own record does?"""
