@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from gv_stream.arena.cross_checks import cross_check
 from gv_stream.arena.fold import Fold
 from gv_stream.boards.results import Board
@@ -17,10 +15,10 @@ from gv_stream.feeds.record_files import entry_of, read_entries
 from gv_stream.football.ledger import Ledger
 from gv_stream.records.fields import MAX_ID_LENGTH
 from gv_stream.records.models import Entry, Record, Stamped
-from gv_stream.records.parse import explain, parse_record
+from gv_stream.records.parse import parse_record
 from gv_stream.records.problems import InputError, Problem, quoted
 from gv_stream.records.progress import Report, quietly
-from gv_stream.records.settings import Settings
+from gv_stream.records.settings import Settings, changed_settings
 from gv_stream.records.times import LONG_AGO, Week, to_micros
 
 FilePath = str | os.PathLike[str]
@@ -52,7 +50,8 @@ def rehearse(
     maps a participant to a table of its ids. The default week is the first to close after every record and
     deadline. Raises `InputError` with every problem found.
     """
-    chosen = _settings(settings, replicates)
+    changes = dict(settings or {}) | ({} if replicates is None else {"replicates": replicates})
+    chosen = changed_settings(Settings(), changes)
     asked_week = Week.parse(week) if week else None
     problems: list[Problem] = []
     placed = _read_records([records] if isinstance(records, str | os.PathLike) else records, problems, report)
@@ -80,15 +79,6 @@ def rehearse(
     asked = [fold.disagreement(season, *pair) for pair in disagreement]
     maps = {(found.first, found.second): found for found in board.disagreement + asked}
     return board.model_copy(update={"head_to_head": duels, "disagreement": list(maps.values())})
-
-
-def _settings(settings: Settings | Mapping[str, Any] | None, replicates: int | None) -> Settings:
-    try:
-        return Settings.model_validate(
-            dict(settings or {}) | ({} if replicates is None else {"replicates": replicates})
-        )
-    except ValidationError as error:
-        raise InputError(explain(error, "settings")) from None
 
 
 def _read_records(

@@ -1,7 +1,7 @@
 """The coach column: does the coach go on to pick the players whom a participant rates?"""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,25 +52,33 @@ def coach_row(
     with_rows = [clubs[club] for club in sorted(clubs) if clubs[club].rows]
     by_club = np.array([club.counts for club in with_rows], np.int64).reshape(-1, 3, 5)
     own, bar, line = map(Counts.of, by_club.sum(axis=0))
-    over_bar, over_line = _intervals(by_club, seed, replicates)
-    verdict = verdict_of(over_bar)
     return CoachRow(
         participant=participant,
-        verdict="level" if verdict == "above" and verdict_of(over_line) != "above" else verdict,
-        somers_d=own.somers_d,
-        skill=own.skill_over(bar),
-        interval=over_bar,
         exception=exception,
         imported=imported,
         rows=sum(club.rows for club in with_rows),
         clubs=len(with_rows),
-        counts=CoachCounts(participant=own, minutes_share=bar),
-        tau_b=own.tau_b,
-        minutes_share_d=bar.somers_d,
-        recency=RecencyLine(
+        **coach_figures(own, bar, line, *_intervals(by_club, seed, replicates)),
+    )
+
+
+def coach_figures(
+    own: Counts, bar: Counts, line: Counts, over_bar: Interval | None, over_line: Interval | None
+) -> dict[str, Any]:
+    """The fields of a row that follow from its counts and its two intervals."""
+    verdict = verdict_of(over_bar)
+    return {
+        "counts": CoachCounts(participant=own, minutes_share=bar),
+        "somers_d": own.somers_d,
+        "tau_b": own.tau_b,
+        "minutes_share_d": bar.somers_d,
+        "skill": own.skill_over(bar),
+        "interval": over_bar,
+        "recency": RecencyLine(
             counts=line, skill=line.skill_over(bar), lead=own.skill_over(line), interval=over_line
         ),
-    )
+        "verdict": "level" if verdict == "above" and verdict_of(over_line) != "above" else verdict,
+    }
 
 
 def _intervals(by_club: Ints, seed: int, replicates: int) -> tuple[Interval | None, Interval | None]:

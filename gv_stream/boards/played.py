@@ -151,5 +151,5 @@ class Played:
                 player_ids.append(player)
                 cells += slot, index, self._players[player], ROLES[sheet.get(player)], player in sheet
                 spell = spells.get(player)
-                cells += (spell.end - spell.start, counts_for[spell] & resolved) if spell else (0, 0)
+                cells += (spell.end - spell.start, counts_for[player] & resolved) if spell else (0, 0)
         return player_ids

@@ -1,6 +1,7 @@
 """The player board: does a rating order segments better than plus-minus does?"""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from gv_stream.boards.signals import Elevens
 from gv_stream.football.clock import SEGMENTS
 from gv_stream.pairs.arrays import Array, Ints, grown
 from gv_stream.pairs.counts import Counts
-from gv_stream.pairs.intervals import verdict_of
+from gv_stream.pairs.intervals import Interval, verdict_of
 from gv_stream.pairs.tally import ABSENT, Tally
 
 
@@ -64,28 +65,20 @@ class PlayerScore:
     ) -> PlayerRow:
         """With no replicates, the counts alone."""
         table = self.table()
-        counts = _player_counts(self._tally.counts.sum(axis=0))
+        counts = player_counts(self._tally.counts.sum(axis=0))
         interval = paired_interval(table, seed, replicates) if replicates else None
         sizes = np.bincount(table.stratum, minlength=len(STRATA)).tolist()
         return PlayerRow(
             participant=participant,
-            verdict=verdict_of(interval),
-            somers_d=counts.participant.somers_d,
-            skill=counts.participant.skill_over(counts.plus_minus),
-            interval=interval,
             segments=len(table.fixture),
             fixtures=table.fixtures,
-            counts=counts,
-            tau_b=counts.participant.tau_b,
-            plus_minus_d=counts.plus_minus.somers_d,
-            floor_d=counts.floor.somers_d,
-            under_floor=counts.participant.net < counts.floor.net,
             coverage=self._delivered.coverage(entered, as_of),
             unscored=self._unscored(entered),
             strata=[
-                Stratum(segment=segment, state=state, segments=size, counts=_player_counts(five))
+                Stratum(segment=segment, state=state, segments=size, counts=player_counts(five))
                 for (segment, state), size, five in zip(STRATA, sizes, self._tally.counts, strict=True)
             ],
+            **player_figures(counts, interval),
             **self._delivered.flags(),
         )
 
@@ -107,6 +100,21 @@ def _places(slots: Ints) -> Ints:
     return (SEGMENTS * slots[:, None] + np.arange(SEGMENTS)).ravel()
 
 
-def _player_counts(by_signal: Array) -> PlayerCounts:
+def player_counts(by_signal: Array) -> PlayerCounts:
     participant, plus_minus, floor = map(Counts.of, by_signal)
     return PlayerCounts(participant=participant, plus_minus=plus_minus, floor=floor)
+
+
+def player_figures(counts: PlayerCounts, interval: Interval | None) -> dict[str, Any]:
+    """The fields of a row that follow from its counts and its interval."""
+    return {
+        "counts": counts,
+        "somers_d": counts.participant.somers_d,
+        "tau_b": counts.participant.tau_b,
+        "plus_minus_d": counts.plus_minus.somers_d,
+        "floor_d": counts.floor.somers_d,
+        "under_floor": counts.participant.net < counts.floor.net,
+        "skill": counts.participant.skill_over(counts.plus_minus),
+        "interval": interval,
+        "verdict": verdict_of(interval),
+    }

@@ -6,8 +6,8 @@ import sys
 
 import typer
 
-from gv_stream.cli import feeds, rehearse
-from gv_stream.records.problems import InputError
+from gv_stream.cli import arena, feeds, participants, rehearse, weeks
+from gv_stream.records.problems import InputError, Unavailable
 
 app = typer.Typer(
     help="Judge football ratings on football they had not seen.",
@@ -18,6 +18,9 @@ app = typer.Typer(
 )
 app.add_typer(rehearse.commands)
 app.add_typer(feeds.commands)
+app.add_typer(arena.commands)
+app.add_typer(weeks.commands)
+app.add_typer(participants.commands)
 
 
 def main() -> None:
@@ -27,6 +30,9 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(1)
+    except Unavailable as error:
+        print(error, file=sys.stderr)
+        sys.exit(75)  # EX_TEMPFAIL
     except OSError as error:
         print(f"{error.filename or 'gv'}: {error.strerror or error}", file=sys.stderr)
         sys.exit(1)

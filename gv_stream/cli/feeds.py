@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gv_stream.cli.opening import open_arena
 from gv_stream.cli.output import plain, progress
 from gv_stream.records.problems import InputError, quoted
 
@@ -57,14 +58,23 @@ def import_(
 @commands.command("match")
 def match(
     match_id: Annotated[str, typer.Argument(help="The vendor's id for the match.")],
-    records: Annotated[list[Path], typer.Argument(help="Records files.")],
+    records: Annotated[list[Path] | None, typer.Argument(help="By default, the arena's log.")] = None,
 ) -> None:
     """Show one match's goals, cuts and spells as a timeline."""
     from gv_stream.feeds.vendors.store import facts_of, read_football
     from gv_stream.feeds.vendors.timeline import timeline
 
-    entries = read_football(records, only=match_id).get(match_id)
-    if not entries:
-        cause = f"no record speaks of match {quoted(match_id)}"
-        raise InputError.of(", ".join(map(str, records)), cause, "use an id from a fixture record")
-    print(*map(plain, timeline(facts_of(match_id, entries))), sep="\n")
+    if records:
+        entries = read_football(records, only=match_id).get(match_id)
+        facts = facts_of(match_id, entries) if entries else None
+    else:
+        from gv_stream.arena.reader import football_in
+
+        with open_arena() as arena:
+            facts = football_in(arena.log).facts.get(match_id)
+    if not facts:
+        place = ", ".join(map(str, records or [])) or "the arena"
+        raise InputError.of(
+            place, f"no record speaks of match {quoted(match_id)}", "use an id from a fixture record"
+        )
+    print(*map(plain, timeline(facts)), sep="\n")

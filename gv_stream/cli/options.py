@@ -13,6 +13,7 @@ SeasonName = Annotated[
     str | None,
     typer.Option("--season", metavar="NAME", help="By default, that of the latest finished match."),
 ]
+WeekLabel = Annotated[str, typer.Argument(metavar="LABEL", help="An ISO week, as in 2018-W20.")]
 RecordFiles = Annotated[list[Path], typer.Argument(metavar="RECORDS...", help="JSON Lines files of records.")]
 ColumnNames = Annotated[
     list[str] | None,

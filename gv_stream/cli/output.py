@@ -1,5 +1,6 @@
 """Results go to standard output; progress and warnings to standard error."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,3 +34,11 @@ def progress() -> Iterator[Report]:
         yield lambda doing, done, total: bar.update(
             task, description=plain(doing), completed=done, total=total + 1
         )
+
+
+def start_logging() -> None:
+    """For the commands that keep running."""
+    logging.basicConfig(
+        level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True
+    )
+    logging.getLogger("gv_stream").setLevel(logging.INFO)

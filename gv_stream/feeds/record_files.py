@@ -14,13 +14,13 @@ MAX_PROBLEMS = 1_000
 
 
 def read_entries(
-    path: Path, problems: list[Problem], report: Report = quietly
+    path: Path, problems: list[Problem], report: Report = quietly, now: int | None = None
 ) -> Iterator[tuple[str, Entry]]:
     """Each good record with its place. What is wrong with the others is added to `problems`."""
     limit = len(problems) + MAX_PROBLEMS
     for place, line in _lines(path, problems, report):
         try:
-            yield place, entry_of(parse_record(line, place), place)
+            yield place, entry_of(parse_record(line, place), place, now)
         except InputError as error:
             problems += error.problems
         if len(line) > MAX_RECORD_BYTES or len(problems) >= limit:
@@ -28,7 +28,13 @@ def read_entries(
             return
 
 
-def entry_of(record: Record, place: str) -> Entry:
+def entry_of(record: Record, place: str, now: int | None = None) -> Entry:
+    """A record states when it was received, unless it is being received `now`."""
+    if now is not None:
+        if record.received_at:
+            mend = "leave it out, or import the record with gv load"
+            raise InputError.of(place, "received_at is stated, but the arena sets it", mend)
+        return Entry(record, now, imported=False)
     if record.received_at is None:
         raise InputError.of(place, f"{record.type}.received_at is missing", "add the field")
     return Entry(record, to_micros(record.received_at))

@@ -21,6 +21,11 @@ class Latest(Generic[T]):
         self.received_at = LONG_AGO
         self._tied: list[object] = []
 
+    def copy(self) -> "Latest[T]":
+        twin: Latest[T] = Latest()
+        twin.value, twin.received_at, twin._tied = self.value, self.received_at, list(self._tied)
+        return twin
+
     def offer(self, value: T, received_at: int, source: object) -> bool:
         """Take the value if it wins. An exact repeat of its `source` record never does."""
         if received_at > self.received_at:
@@ -39,6 +44,16 @@ class MatchFacts:
         self.deadline: Latest[int] = Latest()
         self.actions: Latest[Actions] = Latest()
         self._events: dict[str, Latest[Event]] = {}
+
+    def copy(self) -> "MatchFacts":
+        twin = MatchFacts()
+        twin.fixture, twin.deadline, twin.actions = (
+            self.fixture.copy(),
+            self.deadline.copy(),
+            self.actions.copy(),
+        )
+        twin._events = {name: latest.copy() for name, latest in self._events.items()}
+        return twin
 
     def offer_events(self, record: Events, received_at: int) -> None:
         for event in record.events:

@@ -1,6 +1,5 @@
 """A finished match and its three closed segments."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +18,7 @@ class Side(NamedTuple):
     team_id: str
     sheet: dict[str, str | None] | None  # each listed player's role; None with no lineup
     spells: dict[str, Spell]
-    counts_for: dict[Spell, int]  # `Spell.segments` of each spell; most players share one
+    counts_for: dict[str, int]  # `Spell.segments` of each player who had a spell
 
 
 class ScoredGoal(NamedTuple):
@@ -82,7 +81,8 @@ def close_match(fixture: Fixture, events: Iterable[Event]) -> Match | None:
 def _side(team_id: str, lineup: Lineup | None, changes: Iterable[Change], axis: Axis) -> Side:
     sheet: dict[str, str | None] | None = {p["id"]: p["role"] for p in lineup.players} if lineup else None
     spells, cuts = replay(lineup, changes, axis), axis.cuts
-    return Side(team_id, sheet, spells, {spell: spell.segments(cuts) for spell in set(spells.values())})
+    segments = {spell: spell.segments(cuts) for spell in set(spells.values())}  # most players share a spell
+    return Side(team_id, sheet, spells, {player: segments[spell] for player, spell in spells.items()})
 
 
 def _why_unsound(
@@ -116,17 +116,15 @@ def _segments(
 
 def _why_not_eleven(name: str, side: Side, axis: Axis) -> list[str | None]:
     """For each segment, why the side does not resolve, if it does not."""
-    spells = [
-        (spell, side.counts_for[spell], count) for spell, count in Counter(side.spells.values()).items()
+    patterns = list(side.counts_for.values())
+    sent_off = [
+        (spell.end, side.counts_for[player]) for player, spell in side.spells.items() if spell.sent_off
     ]
     reasons = []
     for index, end in enumerate(axis.cuts[1:]):
-        counting, expected = 0, FULL_SIDE
-        for spell, segments, players in spells:
-            if segments >> index & 1:
-                counting += players
-            elif spell.sent_off and spell.end < end:
-                expected -= players
+        counting, expected = sum([segments >> index & 1 for segments in patterns]), FULL_SIDE
+        for moment, segments in sent_off:
+            expected -= moment < end and not segments >> index & 1
         reasons.append(
             None if counting == expected else f"{counting} {name} players count where {expected} should"
         )

@@ -95,6 +95,10 @@ Delivery = Ratings | Elements
 Record = Fixture | Events | Actions | Deadline | Ratings | Elements | Excuse
 
 
+def matches_of(record: Record) -> list[str]:
+    return record.match_ids if isinstance(record, Deadline | Excuse) else [record.match_id]
+
+
 class Entry(NamedTuple):
     """A record and the time at which it counts as received, in microseconds since 1970."""
 

@@ -1,14 +1,16 @@
 """From JSON to a record, or to problems in the words of the person who must mend them."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from gv_stream.records.fields import Model
 from gv_stream.records.models import Record
 from gv_stream.records.problems import InputError, Problem, quoted
 
+T = TypeVar("T")
 MAX_RECORD_BYTES = 900_000  # under Kafka's default limit, with room for a signature
 
 _TIME = "write it in RFC 3339 with an offset, as in 2018-05-13T14:00:00Z"
@@ -40,14 +42,18 @@ def parse_record(text: bytes | str, place: str) -> Record:
     if len(text) > MAX_RECORD_BYTES:
         cause = f"the record is {len(text):,} bytes long, over the limit of {MAX_RECORD_BYTES:,}"
         raise InputError.of(place, cause, "write one record on each line, for one match")
+    return parse_with(record_adapter(), text, place)
+
+
+def parse_with(adapter: TypeAdapter[T], text: bytes | str, place: str) -> T:
     try:
-        return record_adapter().validate_json(text)
+        return cast(T, adapter.validator.validate_json(text))
     except ValidationError as error:
         raise InputError(explain(error, place)) from None
 
 
-def dump_record(record: Record) -> bytes:
-    """One line of JSON. Fields left at `None` or `false` are left out, as the protocol writes them."""
+def dump_record(record: Model) -> bytes:
+    """One line of JSON. An unset time and `annulled: false` are left out, as the protocol writes them."""
     unset = {name for name in ("received_at", "annulled") if not getattr(record, name, True)}
     return record.model_dump_json(exclude=unset).encode()
 

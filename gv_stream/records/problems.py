@@ -45,6 +45,10 @@ class InputError(ValueError):
         return "\n".join(lines)
 
 
+class Unavailable(Exception):
+    """A store could not be reached or written. Nothing was acknowledged, so trying again is safe."""
+
+
 def quoted(value: object) -> str:
     """Users' text, short and with no control characters, for a message."""
     text = repr(value)

@@ -1,10 +1,13 @@
 """What an operator may change. Every snapshot states the settings it was computed under."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from gv_stream.records.fields import Model
+from gv_stream.records.parse import explain
+from gv_stream.records.problems import InputError
 
 
 class Settings(Model):
@@ -52,3 +55,10 @@ class Settings(Model):
     element_interval_method: Literal["centred-v1"] = Field(
         default="centred-v1", description="How the element board makes intervals."
     )
+
+
+def changed_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(dict(settings) | dict(changes))
+    except ValidationError as error:
+        raise InputError(explain(error, "settings")) from None

@@ -1,0 +1,88 @@
+"""Checking a set of snapshots against the log that they were made from, whole or with deliveries sealed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from gv_stream.arena.log import PROVIDERS_WRITE, SOURCES, Log, partitions_of
+from gv_stream.arena.replay import first_difference, mismatch, replay, require_same
+from gv_stream.arena.snapshots import Snapshot
+from gv_stream.boards.arithmetic import reworked
+from gv_stream.records.canonical import canonical
+from gv_stream.records.progress import Report, quietly
+
+_BOARDS = "player", "coach", "element"
+_NEEDS_EVERYBODY = "rank", "rank_range", "disagreement"
+
+
+@dataclass
+class Audit:
+    weeks: int = 0
+    recomputed: set[str] = field(default_factory=set)  # participants whose rows were checked in full
+    arithmetic_only: set[str] = field(default_factory=set)
+
+
+def audit(log: Log, snapshots: Sequence[Snapshot], report: Report = quietly) -> Audit:
+    """Raises `InputError` at the first week that fails, naming the first figure that differs."""
+    hidden = set(_sealed_keys(log))
+    result = Audit()
+    before: dict[str, Snapshot] = {}
+    for stored, replayed in zip(snapshots, replay(log, snapshots), strict=True):
+        report(f"Verifying {stored.week.label}", result.weeks, len(snapshots))
+        _check_link(stored, before.get(stored.season))
+        before[stored.season] = stored
+        document = stored.document
+        if hidden:
+            _check_in_part(stored, document, replayed.document, hidden)
+        else:
+            require_same(stored, replayed)
+        for row in (row for board in _BOARDS for row in document[board]):
+            (result.arithmetic_only if row["participant"] in hidden else result.recomputed).add(
+                row["participant"]
+            )
+        result.weeks += 1
+    return result
+
+
+def _sealed_keys(log: Log) -> Iterator[str]:
+    for partition, end in log.ends(partitions_of(log, *SOURCES)).items():
+        if partition.topic in PROVIDERS_WRITE:
+            yield from (m.key.decode(errors="replace") for m in log.read(partition, 0, end) if m.sealed)
+
+
+def _check_link(snapshot: Snapshot, before: Snapshot | None) -> None:
+    if snapshot.previous != (before and before.hash) or (before and snapshot.week != before.week.next):
+        expected = (
+            f"{before.hash}, the hash of {before.week.label}" if before else "null, as no week is before it"
+        )
+        raise mismatch(snapshot, f"previous is {snapshot.previous} and should be {expected}")
+
+
+def _check_in_part(
+    stored: Snapshot, document: dict[str, Any], replayed: dict[str, Any], hidden: set[str]
+) -> None:
+    def visible(part: Any) -> Any:
+        if isinstance(part, list):
+            return [
+                visible(row)
+                for row in part
+                if not (isinstance(row, dict) and row.get("participant") in hidden)
+            ]
+        if isinstance(part, dict):
+            return {name: visible(value) for name, value in part.items() if name not in _NEEDS_EVERYBODY}
+        return part
+
+    try:
+        board = stored.board
+    except ValidationError as error:
+        raise mismatch(
+            stored, f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or malformed"
+        ) from None
+    from_counts = reworked(board).model_dump(mode="json", include=set(_BOARDS))
+    difference = first_difference({name: document.get(name) for name in _BOARDS}, from_counts)
+    if difference := difference or first_difference(visible(document), visible(replayed)):
+        raise mismatch(stored, difference)
+    if canonical(document) != stored.content:
+        raise mismatch(stored, "it is not canonical JSON")

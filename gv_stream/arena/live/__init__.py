@@ -1,0 +1,1 @@
+"""Following the log as it grows, and keeping the live board."""

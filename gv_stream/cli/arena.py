@@ -1,0 +1,119 @@
+"""The operator's commands that write to the log."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gv_stream.cli.opening import open_arena
+from gv_stream.cli.options import RecordFiles, SettingChanges, WeekLabel, setting_values
+from gv_stream.cli.output import plain, progress, start_logging, warn
+from gv_stream.records.problems import InputError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def load(
+    records: Annotated[
+        list[Path] | None, typer.Argument(metavar="RECORDS...", help="JSON Lines files.")
+    ] = None,
+    abandon: Annotated[bool, typer.Option("--abandon", help="Give up imports that were cut short.")] = False,
+) -> None:
+    """Import records that state their own times. Nothing is written unless all are good."""
+    from gv_stream.cli.loading import checked_records
+
+    if not records and not abandon:
+        raise InputError.of("gv load", "no file is named", "write gv load RECORDS...")
+    with open_arena(create=True) as arena:
+        if abandon:
+            print(f"Abandoned {arena.operator.abandon_imports()} unfinished imports.")
+        if records:
+            with progress() as report:
+                checked = checked_records(arena, records, imported=True, report=report)
+                arena.operator.load(checked.records, report)
+            for warning in checked.warnings:
+                warn(warning)
+            print(f"Loaded {len(checked.records):,} records.")
+
+
+@commands.command()
+def send(records: RecordFiles) -> None:
+    """Add football, deadlines and exceptions as received now. A new or moved fixture gets a deadline."""
+    from gv_stream.cli.loading import checked_records
+    from gv_stream.records.times import Week
+    from gv_stream.wiring import now
+
+    with open_arena(create=True) as arena, progress() as report:
+        checked = checked_records(arena, records, imported=False, report=report)
+        hours = arena.operator.registry().settings_for(Week.holding(now())).deadline_hours
+        stored = arena.operator.send(checked.records, checked.before, hours)
+    for warning in checked.warnings:
+        warn(warning)
+    print(
+        f"Sent {len(checked.records):,} records and {len(stored) - len(checked.records):,} default deadlines."
+    )
+
+
+@commands.command()
+def close(label: WeekLabel) -> None:
+    """Freeze every week that is not yet closed, up to this one."""
+    from gv_stream.arena.closer import close_weeks
+    from gv_stream.records.times import Week
+    from gv_stream.wiring import now
+
+    week = Week.parse(label)
+    with open_arena() as arena, progress() as report:
+        published = close_weeks(arena.operator, week, now(), arena.grace, report)
+    for snapshot in published:
+        print(snapshot.week.label, plain(snapshot.season), snapshot.hash, sep="\t")
+    if not published:
+        warn(f"No week up to {week.label} was left to close. A season starts with its first finished match.")
+
+
+@commands.command()
+def settings(
+    changes: SettingChanges = None,
+    week: Annotated[str | None, typer.Option(metavar="LABEL", help="By default, this week.")] = None,
+) -> None:
+    """Print a week's settings, or change them from that week on. Closed weeks keep theirs."""
+    from gv_stream.records.live import SettingsChange
+    from gv_stream.records.settings import changed_settings
+    from gv_stream.records.times import Week
+    from gv_stream.wiring import now
+
+    start = Week.parse(week) if week else Week.holding(now())
+    with open_arena(create=bool(changes)) as arena:
+        chosen = changed_settings(
+            arena.operator.registry().settings_for(start), setting_values("--set", changes)
+        )
+        if changes:
+            arena.operator.announce(SettingsChange(from_week=start.label, settings=chosen))
+    print(chosen.model_dump_json(indent=2))
+
+
+@commands.command()
+def topics() -> None:
+    """Make the Kafka topics, or put their settings right."""
+    from gv_stream.log.topics import apply_topics, check_topics
+    from gv_stream.wiring import Arena
+
+    kafka = Arena().kafka
+    done = apply_topics(kafka)
+    check_topics(kafka)
+    print("\n".join(done) or "Every topic is as declared.")
+
+
+@commands.command()
+def worker(
+    metrics_port: Annotated[
+        int | None, typer.Option(min=1, max=65_535, help="Serve Prometheus metrics.")
+    ] = None,
+    metrics_host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+) -> None:
+    """Run one Faust worker. Any number share the work, and one of them closes each week."""
+    from gv_stream.stream.worker import run_worker
+    from gv_stream.wiring import Arena
+
+    start_logging()
+    run_worker(Arena(), (metrics_host, metrics_port) if metrics_port else None)

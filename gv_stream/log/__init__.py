@@ -1,0 +1,1 @@
+"""The logs: embedded SQLite, Kafka, and an export on disk."""

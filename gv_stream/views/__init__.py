@@ -1,0 +1,1 @@
+"""Where the live board is kept: Redis, or this process."""
