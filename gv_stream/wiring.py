@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -51,7 +52,8 @@ def crash() -> None:
 class Arena:
     """Opens each part when it is first used."""
 
-    def __init__(self, environment: Environment | None = None) -> None:
+    def __init__(self, environment: Environment | None = None, clock: Callable[[], int] = now) -> None:
+        self.clock = clock  # only an embedded log can keep another time than the machine's
         try:
             self.environment = environment or Environment()
         except ValidationError as error:
@@ -82,7 +84,7 @@ class Arena:
         if self.embedded:
             from gv_stream.log.sqlite import SqliteLog
 
-            return SqliteLog(self.environment.data / _LOG_FILE)
+            return SqliteLog(self.environment.data / _LOG_FILE, self.clock)
         from gv_stream.log.kafka import KafkaLog
 
         return KafkaLog(self.kafka)
