@@ -8,6 +8,7 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
+from gv_stream.boards.figures import bounds, signed
 from gv_stream.boards.results import Row
 from gv_stream.cli.output import plain
 from gv_stream.pairs.intervals import Interval
@@ -46,19 +47,6 @@ def new_table(*headings: str) -> Table:
         justify: JustifyMethod = "left" if words or not heading else "right"
         table.add_column(heading, justify=justify, no_wrap=not words, overflow="fold")
     return table
-
-
-def signed(statistic: float | None) -> str:
-    return "-" if statistic is None else f"{statistic:+.4f}"
-
-
-def percent(share: float | None) -> str:
-    """Rounded down, so that only the whole is 100%."""
-    return "-" if share is None else f"{int(share * 1000) / 10:g}%"
-
-
-def bounds(interval: Interval | None) -> str:
-    return f"[{interval[0]:+.3f}, {interval[1]:+.3f}]" if interval else "-"
 
 
 def _plot(skill: float | None, interval: Interval | None, least: float, greatest: float) -> str:
