@@ -38,7 +38,7 @@ def cross_check(placed: Iterable[tuple[str, Entry]], ledger: Ledger) -> Findings
         m: players_in(m, ledger) for m, facts in ledger.facts.items() if deliveries and facts.fixture.value
     }
     for participant, sent in deliveries.items():
-        _check_ids(participant, sent, squads, findings)
+        check_ids(participant, sent, squads, findings)
     return findings
 
 
@@ -68,7 +68,7 @@ def _strange_teams(place: str, record: Events, fixture: Fixture, ledger: Ledger)
     ]
 
 
-def _check_ids(
+def check_ids(
     participant: str, sent: list[tuple[str, Ratings]], squads: dict[str, set[str]], findings: Findings
 ) -> None:
     rows: Counter[str] = Counter()
