@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from gv_stream.arena.fold import Fold
 from gv_stream.boards.results import Board
 from gv_stream.feeds.record_files import entry_of, read_entries
 from gv_stream.football.ledger import Ledger
+from gv_stream.football.outlines import outlined
 from gv_stream.records.fields import MAX_ID_LENGTH
 from gv_stream.records.models import Entry, Record, Stamped
 from gv_stream.records.parse import parse_record
@@ -23,6 +25,7 @@ from gv_stream.records.times import LONG_AGO, Week, to_micros
 
 FilePath = str | os.PathLike[str]
 Placed = list[tuple[str, Entry]]
+_ELEMENTS_IN_MEMORY = 6_000_000  # the tables past this many are read back from disk when they are needed
 
 
 def rehearse(
@@ -113,6 +116,7 @@ class _Tables:
     problems: list[Problem]
     report: Report
     warnings: list[str] = field(default_factory=list)
+    _elements_read: int = 0
 
     def read(self, ratings: Mapping[str, Any], elements: Mapping[str, Any], actions: Any) -> Placed:
         for participant in sorted(self.ids.keys() - ratings.keys() - elements.keys()):
@@ -125,13 +129,12 @@ class _Tables:
         for done, (kind, owner, source) in enumerate(tables):
             self.report(f"Reading the {kind} of {owner}", done, len(tables))
             try:
-                # Received before any deadline, whatever the records later make of the deadlines.
-                placed += [(at, Entry(record, LONG_AGO)) for at, record in self._read(kind, owner, source)]
+                placed += self._read(kind, owner, source)
             except InputError as error:
                 self.problems += error.problems
         return placed
 
-    def _read(self, kind: str, owner: str, source: Any) -> Iterable[tuple[str, Record]]:
+    def _read(self, kind: str, owner: str, source: Any) -> Placed:
         from gv_stream.feeds.element_tables import read_actions, read_elements
         from gv_stream.feeds.rating_tables import read_ratings
         from gv_stream.feeds.tables import Dialect, read_id_map
@@ -147,17 +150,28 @@ class _Tables:
                 self.warnings.append(
                     f"The records hold actions for {len(twice):,} of the table's matches, and win."
                 )
-            return actions
+            return _on_time(actions)
         taken = any(getattr(record, "participant", None) == owner for record in alike)
         if taken or not 0 < len(owner) <= MAX_ID_LENGTH:
             cause = f"has {kind} in the records too" if taken else "is empty or too long"
             raise InputError.of(kind, f"the name {quoted(owner)} {cause}", "choose another")
         dialect = Dialect(self.columns, read_id_map(self.ids[owner]) if owner in self.ids else {})
         if kind == "ratings":
-            return read_ratings(source, owner, dialect)
+            return _on_time(read_ratings(source, owner, dialect))
         elements = read_elements(source, owner, teams, dialect)
         self.warnings += elements.warnings
-        return elements
+        self._elements_read += elements.rows
+        if self._elements_read <= _ELEMENTS_IN_MEMORY:
+            return _on_time(elements)
+        return [
+            (place, outlined(Entry(record, LONG_AGO, reread=partial(elements.record, record.match_id))))
+            for place, record in elements
+        ]
+
+
+def _on_time(records: Iterable[tuple[str, Record]]) -> Placed:
+    """Received before any deadline, whatever the records later make of the deadlines."""
+    return [(place, Entry(record, LONG_AGO)) for place, record in records]
 
 
 def _latest_time(entry: Entry) -> int:

@@ -109,7 +109,7 @@ def demo(
         from gv_stream.simulator.season import simulate
         from gv_stream.simulator.valuers import ELEMENT_ENTRANTS
 
-        records = simulate(seed, leagues=leagues, report=report).records
+        records = simulate(seed, leagues=leagues, leagues_with_actions=1, report=report).records
         if out:
             write_records(out, records)
         board = rehearsal.rehearse(records, head_to_head=[("oracle", "scout")], report=report)

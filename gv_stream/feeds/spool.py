@@ -8,7 +8,7 @@ import numpy as np
 
 from gv_stream.pairs.arrays import Array, Ints, grown
 
-_IN_MEMORY_BYTES = 64 * 2**20
+_IN_MEMORY_BYTES = 8 * 2**20
 
 
 class Spool:

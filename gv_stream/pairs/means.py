@@ -32,19 +32,33 @@ class Sparse(NamedTuple):
     amounts: Array
 
     @classmethod
-    def of(cls, key_count: int, keys: Array, units: Array, amounts: Array) -> Self:
-        if not amounts.all():
-            kept = np.flatnonzero(amounts)
-            keys, units, amounts = keys[kept], units[kept], amounts[kept]
-        order = np.argsort(keys, kind="stable")
-        starts = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=key_count))])
-        return cls(starts, units.astype(np.uint32, copy=False)[order], amounts.astype(np.int32)[order])
+    def of(cls, key_count: int, units: list[int], keys: list[Array], amounts: list[Array]) -> Self:
+        """From each unit's keys and amounts. An amount must fit 32 bits, and one that is 0 is dropped."""
+        owners = np.repeat(np.array(units, np.uint32), list(map(len, keys)))
+        all_keys = np.concatenate([np.empty(0, np.uint16), *keys])
+        all_amounts = np.concatenate([np.empty(0, np.int32), *amounts], dtype=np.int32)
+        return cls(*_sorted_by_key(key_count, all_keys, owners, all_amounts))
 
     def sums(self, groups: Ints, weights: Weights, dtype: type[np.integer] = np.int64) -> Array:
         """By [group, replicate], the weighted sum over a group's keys. 32 bits are twice as quick."""
         totals = np.zeros((len(groups), weights.shape[1]), dtype)
         _add_weighted(*self, np.ascontiguousarray(groups), weights, totals)
         return totals
+
+
+@compiled
+def _sorted_by_key(key_count: int, keys: Array, units: Array, amounts: Array) -> tuple[Ints, Array, Array]:
+    sizes = np.zeros(key_count + 1, np.int64)
+    for entry, key in enumerate(keys):
+        sizes[key + 1] += amounts[entry] != 0
+    starts = np.cumsum(sizes)
+    free = starts.copy()
+    sorted_units, sorted_amounts = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int32)
+    for entry, key in enumerate(keys):
+        if amounts[entry]:
+            sorted_units[free[key]], sorted_amounts[free[key]] = units[entry], amounts[entry]
+            free[key] += 1
+    return starts, sorted_units, sorted_amounts
 
 
 @compiled

@@ -55,7 +55,9 @@ class Packed(Model):
             raise _bad_rows(f"must be at most {MAX_ROWS} whole rows of {self.ROW.itemsize} bytes")
         table = self.table
         for column, (least, greatest) in self.ranges().items():
-            if count and not least <= table[column].min() <= table[column].max() <= greatest:
+            cells = table[column]
+            # A column whose least is 0 is unsigned.
+            if count and (cells.max() > greatest or (least and cells.min() < least)):
                 raise _bad_rows(f"hold a {column} outside {least} to {greatest}")
         return self
 

@@ -19,12 +19,13 @@ FIRST_SATURDAY = datetime(2021, 8, 14, 12, tzinfo=UTC)
 _MIDWEEK_EVERY = 6  # rounds
 _CLUB_SPREAD, _PLAYER_SPREAD = 0.45, 1.0
 _FULL_TIME = timedelta(hours=2)
+Plays = list[tuple[Fixture, Play]]
 
 
 @dataclass
 class Simulation:
     records: list[Record] = field(default_factory=list)
-    plays: list[tuple[Fixture, Play]] = field(default_factory=list)  # the truth behind them
+    plays: Plays = field(default_factory=list)  # the truth behind them
 
 
 def simulate(
@@ -36,13 +37,14 @@ def simulate(
     entrants: Sequence[Entrant] = ENTRANTS,
     element_entrants: Sequence[ElementEntrant] = ELEMENT_ENTRANTS,
     actions: bool = True,
+    leagues_with_actions: int | None = None,
     event_by_event: bool = False,
     start: datetime = FIRST_SATURDAY,
     report: Report = quietly,
 ) -> Simulation:
     """By default everybody meets home and away. The football does not depend on who enters.
 
-    Element entrants value the arena's actions, so a season with no actions has no elements either.
+    Element entrants value the arena's actions, so a league with no actions has no elements either.
     """
     simulation = Simulation()
     for league in range(leagues):
@@ -62,8 +64,9 @@ def simulate(
             simulation.plays.append((fixture, play_match(home, away, random)))
             simulation.records += _football(*simulation.plays[-1], event_by_event)
     if actions:
-        touches = list(_actions(simulation, _random(seed, "actions")))
-        simulation.records += [*touches, *_elements(simulation, touches, element_entrants, seed)]
+        plays = simulation.plays[: len(simulation.plays) * (leagues_with_actions or leagues) // leagues]
+        touches = list(_actions(plays, _random(seed, "actions")))
+        simulation.records += [*touches, *_elements(plays, touches, element_entrants, seed)]
     for entrant in entrants:
         simulation.records += _ratings(simulation, entrant, _random(seed, f"entrant {entrant.name}"))
     simulation.records.sort(key=lambda record: record.received_at or start)
@@ -110,8 +113,8 @@ def _football(fixture: Fixture, play: Play, event_by_event: bool) -> Iterator[Re
         yield Events(received_at=kickoff + _FULL_TIME, match_id=match_id, events=[e for _, e in events])
 
 
-def _actions(simulation: Simulation, random: np.random.Generator) -> Iterator[Actions]:
-    for fixture, play in simulation.plays:
+def _actions(plays: Plays, random: np.random.Generator) -> Iterator[Actions]:
+    for fixture, play in plays:
         yield Actions(
             received_at=fixture.kickoff + _FULL_TIME,
             match_id=fixture.match_id,
@@ -122,11 +125,11 @@ def _actions(simulation: Simulation, random: np.random.Generator) -> Iterator[Ac
 
 
 def _elements(
-    simulation: Simulation, touches: list[Actions], entrants: Sequence[ElementEntrant], seed: int
+    plays: Plays, touches: list[Actions], entrants: Sequence[ElementEntrant], seed: int
 ) -> Iterator[Elements]:
     randoms = [_random(seed, f"element entrant {entrant.name}") for entrant in entrants]
     beliefs = [entrant.beliefs(random) for entrant, random in zip(entrants, randoms, strict=True)]
-    for (fixture, play), actions in zip(simulation.plays, touches, strict=True) if entrants else ():
+    for (fixture, play), actions in zip(plays, touches, strict=True) if entrants else ():
         truth = states_and_outcomes(play, actions.table)
         for entrant, belief, random in zip(entrants, beliefs, randoms, strict=True):
             yield Elements(

@@ -105,7 +105,8 @@ class Scorer:
         if skill is None or not replicates:
             return None
         units, sizes = self._evidence.splits.units(*self._masks[:2])
-        sides = [_drawable(self._evidence.elements, side) for side in units]
+        elements = self._evidence.elements
+        sides = [_drawable(elements, units[0], with_values=True), _drawable(elements, units[1])]
         return _interval(self.declared, skill, sides, sizes, seed, replicates)
 
     def _audited(self, seed: int, replicates: int) -> Audited:
@@ -114,7 +115,7 @@ class Scorer:
         if skill is not None and replicates and min(matches) >= MIN_MATCHES:
             units, sizes = self._evidence.splits.units(*self._masks[2:])
             delivered = {unit: slot for unit, slot in units[0].items() if self._masks[0][slot]}
-            sides = [_drawable(self._evidence.elements, delivered)]
+            sides = [_drawable(self._evidence.elements, delivered, with_values=True)]
             sides += [_drawable(self._evidence.actions or {}, side) for side in units]
             interval = _interval(self.audited, skill, sides, sizes, seed, replicates)
         cells, covered = len(self.audited.cells), len(self.audited.covered)
@@ -189,8 +190,9 @@ class Scorer:
         return int(np.count_nonzero(self._masks[side]))
 
 
-def _drawable(sums: Mapping[int, MatchSums], slots: Mapping[int, int]) -> Drawable:
-    return Drawable.of({unit: sums[slot] for unit, slot in slots.items() if slot in sums})
+def _drawable(sums: Mapping[int, MatchSums], slots: Mapping[int, int], with_values: bool = False) -> Drawable:
+    by_unit = {unit: sums[slot] for unit, slot in slots.items() if slot in sums}
+    return Drawable.of(by_unit, with_values=with_values)
 
 
 def _interval(

@@ -14,6 +14,7 @@ from gv_stream.records.vocabulary import ANY_STATE, LABELS, SHAPE
 PUBLISHED_WINDOWS = (5, 10, 15, 30, 60)
 _PERIOD = 2**16  # seconds; so long that no window or tolerance reaches from one period into the next
 _LABEL_COUNT = len(LABELS)
+_NO_VALUES = np.zeros(_LABEL_COUNT, np.int64)  # shared by every match's actions
 
 
 def windows_of(settings: Settings) -> tuple[int, ...]:
@@ -71,7 +72,8 @@ def sum_match(record: Packed, match: Match, settings: Settings) -> MatchSums:
     rows, _, _, labels, waits, outcomes, left_out = judge_rows(record, match, settings)
     declared = isinstance(record, PackedElements)
     values = rows["value"].astype(np.int64) if declared else np.zeros(len(rows), np.int64)
-    return MatchSums(*_by_label(labels, values, waits, outcomes, np.array(windows_of(settings))), left_out)
+    sums = MatchSums(*_by_label(labels, values, waits, outcomes, np.array(windows_of(settings))), left_out)
+    return sums if declared else sums._replace(values=_NO_VALUES[: len(sums.labels)])
 
 
 @compiled

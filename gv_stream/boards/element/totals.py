@@ -63,22 +63,23 @@ def _add(
 class Drawable(NamedTuple):
     """A side laid out for resampling, at the scored window."""
 
-    columns: list[Sparse]
+    columns: dict[int, Sparse]
 
     @classmethod
-    def of(cls, by_unit: Mapping[int, MatchSums]) -> Self:
-        """There must be at least one match."""
-        units = np.array(list(by_unit), np.uint32)
-        labels, counts, values, near_goals, outcomes, _ = zip(*by_unit.values(), strict=True)
+    def of(cls, by_unit: Mapping[int, MatchSums], *, with_values: bool) -> Self:
+        units, matches = list(by_unit), list(by_unit.values())
 
-        def laid_out(keys: tuple[Array, ...], *amounts: Array) -> list[Sparse]:
-            joined, owners = np.concatenate(keys), np.repeat(units, list(map(len, keys)))
-            return [Sparse.of(len(LABELS), joined, owners, column) for column in amounts]
+        def laid_out(keys: list[Array], amounts: list[Array]) -> Sparse:
+            return Sparse.of(len(LABELS), units, keys, amounts)
 
-        return cls(
-            laid_out(labels, np.concatenate(counts), *limbs(np.concatenate(values)))
-            + laid_out(near_goals, np.concatenate(outcomes)[:, 0])
-        )
+        labels = [match.labels for match in matches]
+        columns = {
+            COUNT: laid_out(labels, [match.counts for match in matches]),
+            OUTCOME: laid_out([m.near_goals for m in matches], [m.outcomes[:, 0] for m in matches]),
+        }
+        for column in (HIGH, LOW) if with_values else ():
+            columns[column] = laid_out(labels, [limbs(match.values)[column - HIGH] for match in matches])
+        return cls(columns)
 
 
 class Drawn(NamedTuple):
