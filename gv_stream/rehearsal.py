@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gv_stream.arena.cross_checks import cross_check
+from gv_stream.arena.cross_checks import cross_check, unknown_players
 from gv_stream.arena.fold import Fold
 from gv_stream.boards.results import Board
 from gv_stream.feeds.record_files import entry_of, read_entries
@@ -25,6 +26,7 @@ from gv_stream.records.times import LONG_AGO, Week, to_micros
 
 FilePath = str | os.PathLike[str]
 Placed = list[tuple[str, Entry]]
+_MATCHES_SAMPLED = 20
 _ELEMENTS_IN_MEMORY = 6_000_000  # the tables past this many are read back from disk when they are needed
 
 
@@ -160,6 +162,11 @@ class _Tables:
             return _on_time(read_ratings(source, owner, dialect))
         elements = read_elements(source, owner, teams, dialect)
         self.warnings += elements.warnings
+        if all(unknown_players(record, self.football) for _, record in islice(elements, _MATCHES_SAMPLED)):
+            self.warnings.append(
+                f"The player ids in the elements of {quoted(owner)} match nobody on the team sheets."
+                " The score does not read them, but the disagreement map does: map them with --ids."
+            )
         self._elements_read += elements.rows
         if self._elements_read <= _ELEMENTS_IN_MEMORY:
             return _on_time(elements)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gv_stream.football.ledger import Ledger
-from gv_stream.records.models import Entry, Events, Fixture, Ratings
+from gv_stream.records.models import Elements, Entry, Events, Fixture, Ratings
 from gv_stream.records.problems import Problem, quoted
 
 
@@ -40,6 +40,12 @@ def cross_check(placed: Iterable[tuple[str, Entry]], ledger: Ledger) -> Findings
     for participant, sent in deliveries.items():
         check_ids(participant, sent, squads, findings)
     return findings
+
+
+def unknown_players(record: Elements, ledger: Ledger) -> bool:
+    """Whether none of the players that a delivery names is on the match's team sheets."""
+    named, squad = set(filter(None, record.players)), players_in(record.match_id, ledger)
+    return bool(named and squad) and named.isdisjoint(squad)
 
 
 def players_in(match_id: str, ledger: Ledger) -> set[str]:
