@@ -7,6 +7,7 @@ from gv_stream.boards.segments import MIN_FIXTURES
 from gv_stream.records.settings import Settings
 
 NO_SPLIT = "Too early: no Monday yet has matches past their deadline on both sides of it."
+NO_PIVOT = "Too early: a club needs five rated matches before a pivot, and five from it on."
 UNAUDITED = "Unaudited: the arena has no actions of its own, so these are measurements and nobody is ranked."
 ELEMENT_DOES_NOT_CLAIM = (
     "That any one value is right. What would have happened otherwise is never seen.",

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from gv_stream.cli import arena, feeds, participants, rehearse, serve, weeks
+from gv_stream.cli import arena, feeds, participants, rehearse, serve, site, weeks
 from gv_stream.records.problems import InputError, Unavailable
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.add_typer(rehearse.commands)
 app.add_typer(feeds.commands)
 app.add_typer(arena.commands)
 app.add_typer(weeks.commands)
+app.add_typer(site.commands)
 app.add_typer(participants.commands)
 app.add_typer(serve.commands)
 

@@ -60,7 +60,7 @@ def _print_player_board(console: Console, board: Board) -> None:
 def _print_coach_column(console: Console, board: Board) -> None:
     console.print("\nCoach column: does the coach go on to pick whom you rate?", style="bold")
     if not any(row.rows for row in board.coach):
-        console.print("  Too early: a club needs five rated matches before a pivot, and five from it on.\n")
+        console.print(f"  {wording.NO_PIVOT}\n")
         return
     console.print(ranking(board.coach, wording.coach_verdict))
     details = new_table("participant", "D", "minutes share", "over recency", "95% interval", "rows")

@@ -16,6 +16,7 @@ from gv_stream.cli.options import (
     setting_values,
 )
 from gv_stream.cli.output import progress, warn
+from gv_stream.cli.site import play_live
 
 if TYPE_CHECKING:
     from gv_stream.boards.results import Board
@@ -99,6 +100,9 @@ def demo(
     seed: Annotated[int, typer.Option(min=0, help="Another seed is another season.")] = 1,
     leagues: Annotated[int, typer.Option(min=1, max=100)] = 3,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the season's records.")] = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Play it live on the web board instead.")] = False,
+    port: Annotated[int, typer.Option(min=1, max=65_535, help="With --serve.")] = 8000,
+    week_seconds: Annotated[float, typer.Option(min=0, max=604_800, help="With --serve: its pace.")] = 6,
     as_json: AsJson = False,
 ) -> None:
     """Score a simulated season whose entrants' worth is known."""
@@ -112,12 +116,16 @@ def demo(
         records = simulate(seed, leagues=leagues, leagues_with_actions=1, report=report).records
         if out:
             write_records(out, records)
+    if serve:
+        return play_live(records, port, week_seconds)
+    with progress() as report:
         board = rehearsal.rehearse(records, head_to_head=[("oracle", "scout")], report=report)
     show(board, as_json)
     if not as_json:
         print("\nThe season is simulated, so what each entrant knows is known:")
         for entrant in (*ENTRANTS, *ELEMENT_ENTRANTS):
             print(f"  {entrant.name} {entrant.knows}.")
+    return None
 
 
 def show(board: "Board", as_json: bool) -> None:
