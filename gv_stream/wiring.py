@@ -57,7 +57,7 @@ class Arena:
         try:
             self.environment = environment or Environment()
         except ValidationError as error:
-            raise _misconfigured("GV_", error) from None
+            raise misconfigured("GV_", error) from None
         self.grace = self.environment.grace_seconds * SECOND
 
     @property
@@ -77,7 +77,7 @@ class Arena:
         try:
             return _KafkaEnvironment(servers=self.environment.kafka, prefix=self.environment.prefix)
         except ValidationError as error:
-            raise _misconfigured("GV_KAFKA_", error) from None
+            raise misconfigured("GV_KAFKA_", error) from None
 
     @cached_property
     def log(self) -> Log:
@@ -123,7 +123,7 @@ def _arena_key(path: Path) -> Signer:
     return Signer.from_secret(path.read_text(errors="replace"), str(path))
 
 
-def _misconfigured(prefix: str, error: ValidationError) -> InputError:
+def misconfigured(prefix: str, error: ValidationError) -> InputError:
     return InputError(
         Problem(f"{prefix}{detail['loc'][0]}".upper(), detail["msg"], "correct or unset it")
         for detail in error.errors()
