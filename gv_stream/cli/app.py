@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from gv_stream.cli import arena, feeds, participants, rehearse, serve, site, weeks
+from gv_stream.cli import (
+    arena,
+    feeds,
+    house,
+    participants,
+    providers,
+    receipts,
+    rehearse,
+    serve,
+    site,
+    terms,
+    weeks,
+)
 from gv_stream.records.problems import InputError, Unavailable
 
 app = typer.Typer(
@@ -23,6 +35,10 @@ app.add_typer(weeks.commands)
 app.add_typer(site.commands)
 app.add_typer(participants.commands)
 app.add_typer(serve.commands)
+app.add_typer(terms.commands)
+app.add_typer(providers.commands)
+app.add_typer(receipts.commands)
+app.add_typer(house.commands)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from gv_stream.football.ledger import Ledger
 from gv_stream.records.models import Entry, Record
 from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError, Problem
@@ -26,6 +27,16 @@ def read_entries(
         if len(line) > MAX_RECORD_BYTES or len(problems) >= limit:
             problems.append(Problem(place, "reading stopped here", "see to the above, then try again"))
             return
+
+
+def read_ledger(paths: Iterable[Path]) -> Ledger:
+    ledger, problems = Ledger(), list[Problem]()
+    for path in paths:
+        for _, entry in read_entries(path, problems):
+            ledger.add(entry)
+    if problems:
+        raise InputError(problems)
+    return ledger
 
 
 def entry_of(record: Record, place: str, now: int | None = None) -> Entry:

@@ -1,27 +1,89 @@
 """Puts the routes together, and runs them."""
 
+import gc
+import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
+from importlib.metadata import version
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
 
 from gv_stream.arena.live.embedded import scoring
 from gv_stream.arena.live.schedule import close_on_schedule
-from gv_stream.wiring import Arena, crash, now
+from gv_stream.records.problems import InputError
+from gv_stream.web import errors
+from gv_stream.web.api import football, health, operating, own, ratings, uploads
+from gv_stream.web.limits import Limits
+from gv_stream.web.office import Office
+from gv_stream.web.site.routes import install
+from gv_stream.wiring import Arena, crash
+
+_GRACE_SECONDS = 5  # for requests that are under way at a shutdown
+_ABOUT = """Deliver ratings and elements, read fixtures and deadlines, and see how you stand.
+
+Send your key as `Authorization: Bearer gv1_...`. A refusal has a `code`, and each problem's place, cause and
+mend. After a 429, a 503 or no answer at all, send the same request again: a retry is always safe."""
 
 
-def create_app(arena: Arena) -> FastAPI:
+def create_app(arena: Arena, limits: Limits | None = None) -> FastAPI:
+    office = Office(arena, limits or Limits.from_environment())
+
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as stack:
             if arena.embedded:  # on Kafka, the workers do both
-                stack.enter_context(scoring(arena.log, arena.view, now, crash))
-                stack.callback(close_on_schedule(arena.operator, now, arena.grace, crash).set)
+                office.runners = stack.enter_context(scoring(arena.log, arena.view, arena.clock, crash))
+                stack.callback(close_on_schedule(arena.operator, arena.clock, arena.grace, crash).set)
+            office.desk.start()
+            stack.callback(office.desk.stop)
+            stack.callback(office.analyst.stop)
             yield
 
-    return FastAPI(title="gv-stream", lifespan=running, docs_url=None, redoc_url=None)
+    app = FastAPIOffline(
+        title="gv-stream",
+        version=version("gv-stream"),
+        description=_ABOUT,
+        lifespan=running,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},  # or the page would report to swagger.io
+    )
+    app.state.office = office
+    errors.install(app)
+    app.include_router(ratings.router)  # routes are tried in order, so the busiest come first
+    install(app, arena)
+    for routes in uploads, own, football, operating, health:
+        app.include_router(routes.router)
+    return app
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """An event stream never ends by itself, so it is hung up on. Its page will connect again."""
+        for connection in list(self.server_state.connections):
+            cycle = getattr(connection, "cycle", None)
+            if cycle and cycle.response_started and cycle.scope["path"].endswith("/events"):
+                connection.transport.close()
+        await super().shutdown(sockets)
 
 
 def serve(arena: Arena, host: str, port: int) -> None:
-    uvicorn.run(create_app(arena), host=host, port=port, access_log=False, timeout_graceful_shutdown=2)
+    app = create_app(arena)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = f"cannot be listened on ({error.strerror})"
+        raise InputError.of(f"{host}:{port}", cause, "choose another with --port or --host") from None
+    with listener:
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        print(f"The board is at {url}/ and the API at {url}/docs", file=sys.stderr, flush=True)
+        gc.freeze()  # the collector need never look at the libraries again
+        # No access log: it would cost a tenth of the rate, and a key pasted into a URL would land in it.
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS
+        )
+        _Server(config).run([listener])

@@ -1,0 +1,124 @@
+"""The one thread that reads and writes the log for a server. Requests that wait together share a round."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple, TypeVar
+
+from gv_stream.arena.book import Book, Slot
+from gv_stream.arena.clerk import Clerk, Parcel, Taken
+from gv_stream.records.problems import Unavailable
+
+T = TypeVar("T")
+_LOGGER = logging.getLogger(__name__)
+_IDLE_SECONDS = 0.5
+_MOST_WAITING = 20_000
+_MOST_IN_A_ROUND = 1_000
+
+
+class _Job(NamedTuple):
+    work: Parcel | Callable[[Book], Any]
+    future: "asyncio.Future[Any]"
+
+
+class Desk:
+    """Each round starts by reading the log to its end, so no answer is older than its question."""
+
+    def __init__(self, clerk: Clerk, on_crash: Callable[[], None]) -> None:
+        self.clerk, self._on_crash = clerk, on_crash
+        self.trouble: Unavailable | None = None
+        self._inbox: SimpleQueue[_Job | None] = SimpleQueue()
+        self._held: list[_Job] = []
+        self._stopping = False
+
+    @property
+    def waiting(self) -> int:
+        return self._inbox.qsize() + len(self._held)
+
+    def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._inbox.put(None)
+        self._thread.join(1)
+
+    def ask(self, question: Callable[[Book], T]) -> "asyncio.Future[T]":
+        """Deliveries wait while it runs, so it should be quick."""
+        return self._queue(question)
+
+    def deliver(self, parcel: Parcel) -> "asyncio.Future[Taken]":
+        """One caller's parcels reach the log in the order of its calls."""
+        return self._queue(parcel)
+
+    def _queue(self, work: Parcel | Callable[[Book], Any]) -> "asyncio.Future[Any]":
+        future = self._loop.create_future()
+        if self.trouble or self.waiting >= _MOST_WAITING:
+            future.set_exception(Unavailable())  # at once, rather than after the log's time-out
+        else:
+            self._inbox.put(_Job(work, future))
+        return future
+
+    def _run(self) -> None:
+        while True:
+            jobs = self._next_jobs()
+            if self._stopping:
+                return None
+            try:
+                outcomes = self._round(jobs)
+                self.trouble = None
+            except Unavailable as error:
+                if not self.trouble:
+                    _LOGGER.warning("%s", error)
+                self.trouble = error
+                # Those still waiting fail too, or one could overtake an earlier delivery for its match.
+                self._gather(0)
+                jobs, self._held = jobs + self._held, []
+                outcomes = [Unavailable() for _ in jobs]
+            except Exception:
+                _LOGGER.exception("The desk failed. Its state may be wrong, so it stops.")
+                return self._on_crash()
+            if jobs and not self._stopping:
+                self._loop.call_soon_threadsafe(_settle, jobs, outcomes)
+
+    def _gather(self, wait: float) -> None:
+        with suppress(Empty):
+            arrived = [self._inbox.get(timeout=wait)]
+            arrived += [self._inbox.get() for _ in range(self._inbox.qsize())]
+            self._held += filter(None, arrived)
+
+    def _next_jobs(self) -> list[_Job]:
+        """A second delivery for the same match is held for a later round."""
+        self._gather(0 if self._held else _IDLE_SECONDS)
+        jobs, held, slots = list[_Job](), [], set()
+        for job in self._held:
+            slot = Slot.of(job.work.record) if isinstance(job.work, Parcel) else None
+            if slot in slots or len(jobs) == _MOST_IN_A_ROUND:
+                held.append(job)
+            else:
+                jobs.append(job)
+                slots.add(slot or job)
+        self._held = held
+        return jobs
+
+    def _round(self, jobs: list[_Job]) -> list[Any]:
+        self.clerk.catch_up()
+        taken = iter(self.clerk.take([job.work for job in jobs if isinstance(job.work, Parcel)]))
+        return [next(taken) if isinstance(work, Parcel) else self._answer(work) for work, _ in jobs]
+
+    def _answer(self, question: Callable[[Book], Any]) -> Any:
+        try:
+            return question(self.clerk.book)
+        except Exception as error:  # raised again in the request that asked
+            return error
+
+
+def _settle(jobs: list[_Job], outcomes: list[Any]) -> None:
+    for (_, future), outcome in zip(jobs, outcomes, strict=True):
+        if not future.cancelled():
+            (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)
