@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
+THREADS: int = numba.config.NUMBA_NUM_THREADS  # that variable, or else the cores that this process may use
 
 
 def compiled(loop: Loop) -> Loop:

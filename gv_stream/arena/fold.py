@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
-from os import cpu_count
 
 from gv_stream.boards.ranking import ranked
 from gv_stream.boards.results import Board, Disagreement, HeadToHead
@@ -12,6 +11,7 @@ from gv_stream.boards.season import Season
 from gv_stream.boards.segments import head_to_head
 from gv_stream.football.ledger import Ledger
 from gv_stream.football.outlines import outlined
+from gv_stream.jit import THREADS
 from gv_stream.records.models import Entry
 from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.progress import Report, quietly
@@ -102,7 +102,7 @@ class Fold:
         draws = week.seed, self.settings.replicates if intervals else 0
         player = []
         # Each row has draws of its own and integer sums, so the number of threads changes nothing.
-        with ThreadPoolExecutor(cpu_count() if intervals else 1) as threads:
+        with ThreadPoolExecutor(THREADS if intervals else 1) as threads:
             for row in threads.map(lambda rater: season.player_row(rater, self.as_of, *draws), season.raters):
                 player.append(row)
                 report("Drawing intervals", len(player), len(season.raters))

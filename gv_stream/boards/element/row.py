@@ -20,6 +20,7 @@ from gv_stream.boards.results import (
     Unranked,
     WithinState,
 )
+from gv_stream.jit import THREADS
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import ratio
 from gv_stream.pairs.draws import Weights, draw_weights
@@ -28,7 +29,6 @@ from gv_stream.records.settings import Settings
 from gv_stream.records.times import to_datetime
 
 MIN_MATCHES = 30
-_THREADS = 4  # sums are whole numbers and blocks keep their order, so threads change nothing
 
 
 class Evidence(NamedTuple):
@@ -206,6 +206,7 @@ def _interval(
     def block(weights: Weights) -> tuple[Ints, Ints]:
         return score.skills([Drawn(side, weights) for side in sides])
 
-    with ThreadPoolExecutor(_THREADS) as threads:
+    # Sums are whole numbers and blocks keep their order, so the number of threads changes nothing.
+    with ThreadPoolExecutor(THREADS) as threads:
         numerators, denominators = np.hstack(list(threads.map(block, draw_weights(seed, sizes, replicates))))
     return centred_interval(skill, numerators, denominators)
