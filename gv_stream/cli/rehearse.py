@@ -101,8 +101,10 @@ def demo(
     leagues: Annotated[int, typer.Option(min=1, max=100)] = 3,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the season's records.")] = None,
     serve: Annotated[bool, typer.Option("--serve", help="Play it live on the web board instead.")] = False,
-    port: Annotated[int, typer.Option(min=1, max=65_535, help="With --serve.")] = 8000,
-    week_seconds: Annotated[float, typer.Option(min=0, max=604_800, help="With --serve: its pace.")] = 6,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="With --serve. 0 picks a free one.")] = 8000,
+    week_seconds: Annotated[
+        float, typer.Option(min=0, max=604_800, help="With --serve: the least that a week takes.")
+    ] = 6,
     as_json: AsJson = False,
 ) -> None:
     """Score a simulated season whose entrants' worth is known."""

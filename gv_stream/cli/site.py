@@ -1,5 +1,6 @@
 """The web board: `gv site`, and the live half of `gv demo`."""
 
+import signal
 import sys
 import tempfile
 import threading
@@ -36,10 +37,11 @@ def play_live(records: list["Record"], port: int, week_seconds: float) -> None:
     from gv_stream.web.site.playback import Playback
 
     start_logging()
-    with tempfile.TemporaryDirectory(prefix="gv-demo-") as folder:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the folder is removed
+    with tempfile.TemporaryDirectory(prefix="gv-demo-", ignore_cleanup_errors=True) as folder:
         playback, stopping = Playback(records, Path(folder)), threading.Event()
         records.clear()  # each is freed once it is in the log
-        print(f"The season is playing at http://127.0.0.1:{port}/ until Ctrl-C. To try signing in:")
+        print("A simulated season is playing, until Ctrl-C. Its entrants' keys, to try signing in:")
         for name, key in playback.keys.items():
             print(f"  {name:10} {key.secret}")
         sys.stdout.flush()

@@ -9,9 +9,10 @@ from gv_stream.pairs.intervals import Interval
 from gv_stream.records.vocabulary import COLUMNS, ROWS
 from gv_stream.web.site.standings import Standing
 
-_MOST_TICKS = 5
+_MOST_TICKS = 6
 _MARGIN = 0.06  # of the span, on each side
-_LEAST_SPAN = 0.01
+_LEAST_SPAN = 0.02
+_FULL_SHADE = 25  # percentile points at least, so that a slight disagreement stays pale
 
 
 class Scale(NamedTuple):
@@ -44,8 +45,9 @@ class Scale(NamedTuple):
 
 
 def scale_of(standings: Sequence[Standing]) -> Scale:
+    """A row with no interval is not drawn: a skill from a handful of pairs would dwarf the others."""
     return Scale.holding(
-        value for row in standings for value in (row.skill, row.second_bar, *(row.interval or ()))
+        value for row in standings if row.interval for value in (row.skill, row.second_bar, *row.interval)
     )
 
 
@@ -96,7 +98,7 @@ def pitch_cells(found: Disagreement, figure: str) -> list[Cell]:
     """Every zone's `mean_gap` or `lean`. The acting side attacks to the right, so row 1 is at the bottom."""
     zones = {zone.zone: zone for zone in found.zones}
     points = {name: round(100 * getattr(zone, figure)) for name, zone in zones.items()}
-    widest = max([1, *map(abs, points.values())])
+    widest = max([_FULL_SHADE, *map(abs, points.values())])
     return [
         Cell(
             zone=(name := column + row),

@@ -13,6 +13,7 @@ from gv_stream.boards.results import Board
 from gv_stream.records.api import Refused
 from gv_stream.records.problems import InputError, Unavailable, quoted
 from gv_stream.records.times import Week
+from gv_stream.web.errors import FAILURES, try_again
 from gv_stream.web.site.documents import Document
 from gv_stream.web.site.edition import Edition, SeasonView
 from gv_stream.web.site.lookups import FollowingFold, Lookups
@@ -44,7 +45,7 @@ def install(app: FastAPI, arena: Arena) -> None:
         async with publisher.running():
             yield
 
-    router = APIRouter(tags=["Readers"], lifespan=running)
+    router = APIRouter(tags=["Readers"], lifespan=running, responses=FAILURES)
     _add_api(router, publisher)
     _add_pages(router, publisher)
     app.include_router(router)
@@ -61,7 +62,7 @@ def _add_api(router: APIRouter, publisher: Publisher) -> None:
         """The live board, which is provisional. `stalled` says that it may be out of date."""
         edition = (await publisher.current()).edition
         if edition.trouble and edition.latest.season is None:
-            raise Unavailable("The live board cannot be read just now. Try again shortly.")
+            raise try_again("the live board", "cannot be read just now")
         return await send(BOARD if season is None else _season(edition, season).paths.file(BOARD), request)
 
     @router.get(
@@ -74,7 +75,7 @@ def _add_api(router: APIRouter, publisher: Publisher) -> None:
     ) -> Response:
         """Server-sent events named `board`: one at once, and one whenever a board moves or a week closes."""
         if publisher.listeners >= MOST_LISTENERS:
-            raise Unavailable("Too many pages are listening. Try again shortly, or poll /api/v1/board.")
+            raise try_again("the arena", "has too many pages listening")
         headers = {"cache-control": "no-store", "x-accel-buffering": "no"}
         return StreamingResponse(publisher.events(limit), media_type="text/event-stream", headers=headers)
 
@@ -136,4 +137,4 @@ def _season(edition: Edition, name: str) -> SeasonView:
 def _require_log(edition: Edition) -> None:
     """In an outage, what is not in the edition may exist all the same."""
     if edition.trouble:
-        raise Unavailable(edition.trouble)
+        raise try_again("the arena", "cannot be read in full just now")

@@ -10,7 +10,10 @@ async function download() {
     headers: { Authorization: `Bearer ${secret}` },
     cache: "no-store",
   });
-  if (!response.ok) return `Not downloaded. ${(await response.json()).detail}`;
+  if (!response.ok) {
+    const [{ place, cause, mend }] = (await response.json()).problems;
+    return `Not downloaded. ${place}: ${cause}. Mend: ${mend}.`;
+  }
   const link = document.createElement("a");
   link.href = URL.createObjectURL(await response.blob());
   link.download = `segments-${week.value || "provisional"}.csv`;
