@@ -1,6 +1,6 @@
 """What a table of elements or actions must hold: the faults of one row, and those of the whole file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -8,10 +8,10 @@ import polars as pl
 
 from gv_stream.feeds.tables import Fault, Table
 from gv_stream.football.clock import SECOND_HALF_STARTS
-from gv_stream.pairs.arrays import Array
+from gv_stream.pairs.arrays import Array, grown
 from gv_stream.records.events import MAX_MINUTE, MAX_PERIOD
 from gv_stream.records.fields import MAX_ID_LENGTH
-from gv_stream.records.problems import quoted
+from gv_stream.records.problems import Problem, quoted
 from gv_stream.records.vocabulary import ACTIONS, ANY, COLUMNS, LABELS, PARTS, ROWS, ZONES
 
 Teams = Mapping[str, tuple[str, str]]  # each known match's home id and away id
@@ -96,37 +96,35 @@ class Bearings:
     """Where a file's shots are and when its second halves start, which no single row can get wrong."""
 
     def __init__(self) -> None:
-        self._shots = np.zeros(len(COLUMNS) + 1, np.int64)  # by column, and then those with no zone
+        self._shots = np.zeros((0, len(COLUMNS) + 1), np.int64)  # by [match, column]; the last is no zone
         self._second_half = self._too_early = 0
 
-    def add(self, rows: Array) -> None:
-        zones = rows["zone"][rows["action"] == _SHOT]
-        self._shots += np.bincount(zones // len(ROWS), minlength=len(self._shots))
+    def add(self, matches: Array, rows: Array) -> None:
+        shots = np.flatnonzero(rows["action"] == _SHOT)
+        self._shots = grown(self._shots, int(matches.max()) + 1, 0)
+        np.add.at(self._shots, (matches[shots], rows["zone"][shots] // len(ROWS)), 1)
         second_half = rows["period"] == 2
         self._second_half += int(np.count_nonzero(second_half))
         self._too_early += int(np.count_nonzero(second_half & (rows["clock"] < SECOND_HALF_STARTS)))
 
-    def faults(self) -> list[tuple[str, str]]:
-        """Each cause with its mend."""
-        faults = []
-        shots, at_own_goal, in_between = (
-            self._shots[:-1].sum(),
-            self._shots[:2].sum(),
-            self._shots[2:-3].sum(),
-        )
-        if at_own_goal >= _ENOUGH_TO_TELL and at_own_goal > max(shots / 4, 2 * in_between):
+    def turned_matches(self) -> Array:
+        """By match number, whether its pitch seems to be the wrong way round."""
+        return _turned(self._shots.T)
+
+    def problems(self, name: str) -> Iterator[Problem]:
+        if _turned(by_column := self._shots.sum(axis=0)):
+            shots, at_own_goal = by_column[:-1].sum(), by_column[:2].sum()
             who = "the pitch is" if at_own_goal > shots * 3 / 4 else "for some sides or halves the pitch is"
-            faults.append(
-                (
-                    f"{who} the wrong way round: {at_own_goal:,} of {shots:,} shots are in columns a and b",
-                    "turn the coordinates so that the acting side always plays from column a towards h",
-                )
-            )
+            cause = f"{who} the wrong way round: {at_own_goal:,} of {shots:,} shots are in columns a and b"
+            yield Problem(name, cause, "turn it so that the acting side always plays from column a towards h")
         if self._too_early >= _ENOUGH_TO_TELL and self._too_early > self._second_half * 3 / 4:
-            faults.append(
-                (
-                    f"{self._too_early:,} of {self._second_half:,} rows of period 2 are before minute 45",
-                    "give the scoreboard's clock, on which period 2 starts at 45:00",
-                )
-            )
-        return faults
+            cause = f"{self._too_early:,} of {self._second_half:,} rows of period 2 are before minute 45"
+            yield Problem(name, cause, "give the scoreboard's clock, on which period 2 starts at 45:00")
+
+
+def _turned(shots: Array) -> Array:
+    """From shots by column: many are at a side's own goal, and not because they are everywhere."""
+    placed, at_own_goal, in_midfield = (shots[part].sum(axis=0) for part in np.s_[:-1, :2, 2:-3])
+    return np.asarray(
+        (at_own_goal >= _ENOUGH_TO_TELL) & (at_own_goal > np.maximum(placed / 4, 2 * in_midfield))
+    )

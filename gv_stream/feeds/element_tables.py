@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -36,7 +37,7 @@ _LABEL_NUMBERS = {label: number for number, label in enumerate(LABELS)}
 _PART_NUMBERS = [{name: number for number, name in enumerate(part)} for part in PARTS]
 _PARTS_OF = np.array(np.unravel_index(np.arange(len(LABELS)), SHAPE), np.uint8)
 
-R = TypeVar("R", Elements, Actions)
+R = TypeVar("R", bound=Elements | Actions)
 
 
 def read_elements(
@@ -80,11 +81,12 @@ class MatchRecords(Generic[R]):
         self._names = {field: Codes() for field in _LISTED if field in fields}
         # Until a match's own lists are made, its rows index lists that the whole file shares.
         self._wide = np.dtype(list((fields | dict.fromkeys(self._names, "<u4")).items()))
-        self._spool, bearings = Spool(self._wide), Bearings()
+        self._spool = Spool(self._wide)
+        bearings = Bearings()
         texts = [column for column in columns if column not in _NUMBERS]
         for batch in checked_batches(table, texts, [LINE, *(c for c in columns if c in _NUMBERS)]):
             matches, rows = self._encode(batch)
-            bearings.add(rows)
+            bearings.add(matches, rows)
             self._spool.add(matches, rows)
             self._check_sizes(table.name)
         self._lists = {field: list(names) for field, names in self._names.items()}
@@ -92,8 +94,8 @@ class MatchRecords(Generic[R]):
         self.unknown = {match_id: size for match_id, size in sizes.items() if match_id not in teams}
         self.match_ids = [match_id for match_id in sizes if match_id in teams]
         self.rows = sum(sizes.values()) - sum(self.unknown.values())
-        problems = [Problem(table.name, *fault) for fault in bearings.faults()]
-        if problems := problems + self._no_match(table.name) + list(self._overfull_lists()):
+        self._turned = list(compress(self._matches, bearings.turned_matches()))
+        if problems := [*bearings.problems(table.name), *self._no_match(table.name), *self._overfull_lists()]:
             raise InputError(problems)
 
     def __len__(self) -> int:
@@ -104,12 +106,18 @@ class MatchRecords(Generic[R]):
 
     @property
     def warnings(self) -> list[str]:
-        if not self.unknown:
-            return []
-        first = next(iter(self.unknown))
+        unknown_rows = sum(self.unknown.values())
+        said = (
+            (
+                list(self.unknown),
+                f"has no fixture. In all, {unknown_rows:,} rows of {{:,}} such matches are left out",
+            ),
+            (self._turned, "has many shots in columns a and b. Its pitch may be turned ({:,} such in all)"),
+        )
         return [
-            f"{self.place(first)}: match {quoted(first)} has no fixture. In all,"
-            f" {sum(self.unknown.values()):,} rows of {len(self.unknown):,} such matches are left out."
+            f"{self.place(ids[0])}: match {quoted(ids[0])} {words.format(len(ids))}."
+            for ids, words in said
+            if ids
         ]
 
     def place(self, match_id: str) -> str:

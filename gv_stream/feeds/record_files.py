@@ -1,6 +1,7 @@
 """Records as JSON Lines."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from gv_stream.records.progress import Report, quietly
 from gv_stream.records.times import to_micros
 
 MAX_PROBLEMS = 1_000
+_OPENS_AN_ARRAY = re.compile(rb"\s*\[\s*(\{|$)")
 
 
 def read_entries(
@@ -20,6 +22,10 @@ def read_entries(
     """Each good record with its place. What is wrong with the others is added to `problems`."""
     limit = len(problems) + MAX_PROBLEMS
     for place, line in _lines(path, problems, report):
+        if _OPENS_AN_ARRAY.match(line):
+            mend = "write one record on each line, with no brackets around them and no commas between"
+            problems.append(Problem(place, "this is a JSON array, not JSON Lines", mend))
+            return
         try:
             yield place, entry_of(parse_record(line, place), place, now)
         except InputError as error:

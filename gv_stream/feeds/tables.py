@@ -124,7 +124,7 @@ class Table:
             numbers = numbers.cast(pl.String)  # 6.1, and not the 6.0999999 that widening gives
         self._steps.append([numbers.cast(pl.Float64, strict=False)])
         number, empty = pl.col(column), pl.col(f"raw_{column}").is_null()
-        mend = "give a finite number, or delete the row"
+        mend = f"give a finite number as the {column}, or delete the row"
         self.faults += [
             Fault(empty, column, f"{column} is empty", mend),
             Fault(
@@ -146,29 +146,36 @@ class Table:
         for fault, count in zip(self.faults, counts.collect(engine="streaming").row(0), strict=True):
             if not count:
                 continue
+            if count > _ROWS_SHOWN or always_count:
+                rows_have = "row in all has" if count == 1 else "rows in all have"
+                cause = f"{count:,} {rows_have} this fault: {fault.cause.format('...')}"
+                problems.append(Problem(self.name, cause, fault.mend))
             first = rows.filter(fault.rows).select(LINE, pl.col(f"raw_{fault.shown}").cast(pl.String))
             for line, cell in first.head(_ROWS_SHOWN).collect(engine="streaming").rows():
                 cause = fault.cause.format(quoted(cell)) + fault.hint(cell or "")
                 problems.append(Problem(self.place(line), cause, fault.mend))
-            if count > _ROWS_SHOWN or always_count:
-                rows_have = "row in all has" if count == 1 else "rows in all have"
-                problems.append(Problem(self.name, f"{count:,} {rows_have} that fault", fault.mend))
         if problems:
             raise InputError(problems)
 
     def _with_decimal_point(self, column: str) -> pl.Expr:
         """The whole column decides whether its decimal mark is a point or a comma, never one cell."""
         text = pl.col(column)
-        unplain = text.is_not_null() & text.cast(pl.Float64, strict=False).is_null()
-        if self._opened.separator != ";" and not self._first_lines(unplain=unplain)["unplain"]:
+        found = self._first_lines(
+            unplain=_is_no_float(text),
+            marked=text.str.contains(".", literal=True),
+            ornate=_is_no_float(text.str.replace(",", ".", literal=True)),
+        )
+        if not found["unplain"] and not (found["marked"] and self._opened.separator == ";"):
             return text
+        if found["ornate"]:  # these replacements are slow, and few files need them
+            text = _with_plain_sign(text.str.normalize("NFKC"))
         seen = self._first_lines(
             point=text.str.contains(_only_a_decimal_mark(r"\.")),
             comma=text.str.contains(_only_a_decimal_mark(",")),
-            either=text.str.contains(r"^[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}$"),
+            either=text.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"),
             any_comma=text.str.contains(",", literal=True),
             any_point=text.str.contains(".", literal=True),
-            whole=text.str.contains(r"^[-+\u2212]?[1-9]\d*$"),
+            whole=text.str.contains(r"^[-+]?[1-9]\d*$"),
         )
         mend = "write every number with the same decimal mark, four decimals and no thousands separator"
         if seen["point"] and seen["comma"]:
@@ -184,9 +191,9 @@ class Table:
         if undecided and (comma or self._opened.separator == ";"):
             cause = f"the mark in this {column} could be a decimal mark or a thousands separator"
             raise InputError.of(self.place(seen["either"]), cause, mend)
-        grouping = "[.' \u00a0\u202f]" if comma else "[,' \u00a0\u202f\u2019]"
-        text = text.str.replace(rf"^([-+\u2212]?\d{{1,2}}){grouping}(\d{{3}}(?:[.,]|$))", "$1$2")
-        text = text.str.replace("\u2212", "-", literal=True)
+        if found["ornate"] or (seen["any_comma"] and seen["any_point"]):
+            grouping = "[.' ]" if comma else "[,' \u2019]"
+            text = text.str.replace(rf"^([-+]?\d{{1,2}}){grouping}(\d{{3}}(?:[.,]|$))", "$1$2")
         return text.str.replace(",", ".", literal=True) if comma else text
 
     def _first_lines(self, **tests: pl.Expr) -> dict[str, int]:
@@ -247,8 +254,17 @@ def _trimmed(column: str) -> pl.Expr:
     return pl.when(text != "").then(text).alias(column)
 
 
+def _is_no_float(text: pl.Expr) -> pl.Expr:
+    return text.is_not_null() & text.cast(pl.Float64, strict=False).is_null()
+
+
+def _with_plain_sign(number: pl.Expr) -> pl.Expr:
+    """A typeset minus, and the accountants' (0.25) and 0.25-, as -0.25."""
+    return number.str.replace(r"^(?:\u2212(.+)|\((\d.*)\)|(\d.*)-)$", "-$1$2$3")
+
+
 def _only_a_decimal_mark(mark: str) -> str:
     """A number in which the mark cannot be a thousands separator."""
     not_three_decimals = rf"(\d[\d.,' ]*)?{mark}(\d\d?|\d{{4,}}|\d+[eE]\W?\d+)"
     no_group_before_it = rf"(0?|\d{{4,}}|\d+\D\d{{3}}){mark}\d{{3}}"
-    return rf"^[-+\u2212]?({not_three_decimals}|{no_group_before_it})$"
+    return rf"^[-+]?({not_three_decimals}|{no_group_before_it})$"

@@ -254,3 +254,9 @@ def test_the_published_vocabulary_takes_every_label_and_no_other():
         re.search(schema["pattern"], label) for label in ("h3/shot/1", "h3/shot", "i1/pass/0", "a1//0")
     )
     assert sum("*" not in label for label in LABELS) == 2_400
+
+
+def test_one_match_the_wrong_way_round_is_warned_of():
+    rows = frame(46, match_id=["1"] * 40 + ["2"] * 6, situation=["h3/shot/0"] * 40 + ["a3/shot/0"] * 6)
+    (warning,) = read_elements(rows, "p", TEAMS).warnings
+    assert "row 41: match '2' has many shots in columns a and b" in warning

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from gv_stream.feeds.rating_tables import read_ratings
+from gv_stream.feeds.record_files import read_entries
 from gv_stream.feeds.tables import Dialect, read_id_map
 from gv_stream.records.problems import InputError
 
@@ -94,7 +95,13 @@ SPELLINGS = {
     "separator line": "sep=;\n" + PLAIN.replace(",", ";"),
     "ids with decimals": PLAIN.replace("9206", "9206.0").replace("\n2,", "\n2.0,"),
     "thousands": PLAIN.replace("1200", '"1,200.0"'),
+    "thousands with no decimals": PLAIN.replace("1200", '"1,200"'),
+    "thousands by a point": PLAIN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
     "true minus sign": PLAIN.replace("-", "\u2212"),
+    "brackets for minus": PLAIN.replace("-0.25", "(0.25)"),
+    "trailing minus": PLAIN.replace(",", ";").replace("-0.25", "0.25-").replace(".", ","),
+    "full-width digits": PLAIN.replace("6.1", "\uff16\uff0e\uff11"),
+    "thousands by a fixed space": PLAIN.replace("1200", "1\u202f200"),
     "exponent": PLAIN.replace("-0.25", "-2.5E-01"),
     "other columns": 'rating,note,player_id,match_id\n6.1,"a,\nb",9206,1\n-.25,,007,1\n1200,,9206,2\n',
     "exact repeat": PLAIN + "1,9206,6.10\n",
@@ -178,3 +185,9 @@ def test_what_unpacks_past_the_limit_is_refused(saved, tmp_path):
 def test_what_is_no_table_is_refused(tmp_path):
     assert "cannot be read" in refusal(tmp_path / "absent.csv")
     assert "give a path, or a pandas or polars frame" in refusal({"1": {"2": 3}})
+
+
+def test_records_saved_as_a_json_array_get_one_message(saved):
+    problems = []
+    assert not list(read_entries(saved('[\n  {\n    "type": "fixture"\n  }\n]\n'), problems))
+    assert [problem.cause for problem in problems] == ["this is a JSON array, not JSON Lines"]
