@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from gv_stream.arena.book import Book, Logged, Slot
-from gv_stream.arena.envelope import Envelope, address_of, enveloped
+from gv_stream.arena.envelope import Envelope, address_of, envelope_of, enveloped
 from gv_stream.arena.log import Draft, Log, Message
 from gv_stream.arena.registry import Stale
 from gv_stream.arena.validation import check_deliveries
@@ -16,7 +16,7 @@ from gv_stream.records.models import Delivery
 from gv_stream.records.parse import dump_record
 from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.receipts import Receipt
-from gv_stream.records.signing import Signer
+from gv_stream.records.signing import Signer, vouch_for
 
 
 class Parcel(NamedTuple):
@@ -83,6 +83,7 @@ class Clerk:
             signer, time = parcel.sender, ""
         envelope = Envelope(parcel.id or secrets.token_hex(12), time)
         draft = enveloped(signer, Draft(*address_of(parcel.record), value), envelope)
+        vouch_for(envelope.signed_content(value), envelope_of(draft.headers).signature, signer.public_key)
         return _Plan(envelope.id, digest, draft, warnings)
 
     def _earlier(self, parcel: Parcel, digest: bytes) -> Logged | None:

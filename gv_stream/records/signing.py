@@ -1,6 +1,7 @@
 """Keys and signatures. One secret serves a provider as its API key and as its signing key."""
 
 import base64
+import hashlib
 import re
 from functools import lru_cache
 from typing import Self
@@ -11,6 +12,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from gv_stream.records.problems import InputError
 
 _SECRET = re.compile(r"gv1_([A-Za-z0-9_-]{43})")
+_MOST_VOUCHED = 50_000
+_made_here: dict[str, tuple[str, bytes]] = {}  # by signature: the key, and a digest of the content
 
 
 class Signer:
@@ -32,7 +35,16 @@ class Signer:
         return _to_text(self._key.sign(content))
 
 
+def vouch_for(content: bytes, signature: str, public_key: str) -> None:
+    """This process has just made the signature, so its own readers of the log need not check it."""
+    if len(_made_here) >= _MOST_VOUCHED:
+        _made_here.clear()
+    _made_here[signature] = public_key, hashlib.sha256(content).digest()
+
+
 def is_signed(content: bytes, signature: str, public_key: str) -> bool:
+    if (vouched := _made_here.get(signature)) and vouched == (public_key, hashlib.sha256(content).digest()):
+        return True
     try:
         _verifier(public_key).verify(_to_bytes(signature), content)
     except (InvalidSignature, ValueError):

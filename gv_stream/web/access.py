@@ -70,6 +70,10 @@ async def _provider(caller: SignedIn) -> Provider:
     return as_provider(caller)
 
 
+async def _sender(request: Request, office: TheOffice, _: Annotated[object, Depends(KEY_SCHEME)]) -> Provider:
+    return as_provider(await identify(request, office, checked_later=True))
+
+
 async def _operator(caller: SignedIn) -> None:
     if caller.participant is not None:
         raise Refused.because(
@@ -82,4 +86,5 @@ async def _anybody(request: Request, office: TheOffice) -> None:
 
 
 TheProvider = Annotated[Provider, Depends(_provider)]
+TheSender = Annotated[Provider, Depends(_sender)]  # for a delivery, which must not wait behind readers
 WITH_A_KEY, OPERATOR_ONLY, ANYBODY = Depends(_signed_in), Depends(_operator), Depends(_anybody)

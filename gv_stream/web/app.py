@@ -36,6 +36,8 @@ def create_app(arena: Arena, limits: Limits | None = None) -> FastAPI:
         with ExitStack() as stack:
             if arena.embedded:  # on Kafka, the workers do both
                 office.runners = stack.enter_context(scoring(arena.log, arena.view, arena.clock, crash))
+                for runner in office.runners:
+                    runner.give_way = office.desk.wait_for_calm
                 stack.callback(close_on_schedule(arena.operator, arena.clock, arena.grace, crash).set)
             office.desk.start()
             stack.callback(office.desk.stop)

@@ -14,6 +14,7 @@ from gv_stream.records.problems import InputError
 from gv_stream.web.limits import MB, Limits, too_large
 
 BODY = "the body"
+_SMALL = 8_192
 
 
 def documented(media: dict[str, type[BaseModel] | None]) -> dict[str, Any]:
@@ -34,7 +35,7 @@ async def chunks_of(request: Request, most: int, limits: Limits) -> AsyncIterato
     unpacker = zlib.decompressobj(16 + zlib.MAX_WBITS) if encoding == "gzip" else None
     sent, size, more = 0, 0, True
     while more:
-        chunk, more = await _receive(request, limits.silence_seconds)
+        chunk, more = await _receive_within(request, limits.silence_seconds)
         sent += len(chunk)
         for piece in _unpacked(unpacker, chunk) if unpacker else (chunk,):
             if max(sent, size := size + len(piece)) > most:
@@ -45,7 +46,20 @@ async def chunks_of(request: Request, most: int, limits: Limits) -> AsyncIterato
 
 
 async def whole_body(request: Request, most: int, limits: Limits) -> bytes:
-    return b"".join([chunk async for chunk in chunks_of(request, most, limits)]).removeprefix(codecs.BOM_UTF8)
+    """A small one is read with no timer, which would cost a tenth of a delivery's time."""
+    declared = request.headers.get("content-length", "")
+    if (
+        declared.isdecimal()
+        and int(declared) <= min(most, _SMALL)
+        and "content-encoding" not in request.headers
+    ):
+        body, more = b"", True
+        while more and len(body) <= _SMALL:
+            chunk, more = await _receive(request)
+            body += chunk
+    else:
+        body = b"".join([chunk async for chunk in chunks_of(request, most, limits)])
+    return body.removeprefix(codecs.BOM_UTF8)
 
 
 async def lines_of(
@@ -70,14 +84,18 @@ async def lines_of(
     yield placed([rest])
 
 
-async def _receive(request: Request, patience: float) -> tuple[bytes, bool]:
+async def _receive_within(request: Request, patience: float) -> tuple[bytes, bool]:
     try:
         async with asyncio.timeout(patience):
-            message = await request.receive()
+            return await _receive(request)
     except TimeoutError:
         raise Refused.because(
             "too_slow", BODY, f"stopped for {patience:g} seconds", "send it again"
         ) from None
+
+
+async def _receive(request: Request) -> tuple[bytes, bool]:
+    message = await request.receive()
     if message["type"] != "http.request":
         raise InputError.of(BODY, "was cut short", "send it again")
     return message.get("body", b""), message.get("more_body", False)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -15,6 +16,8 @@ from gv_stream.records.problems import Unavailable
 T = TypeVar("T")
 _LOGGER = logging.getLogger(__name__)
 _IDLE_SECONDS = 0.5
+_QUESTION_SECONDS = 0.02
+_RUSH, _CALM_AFTER, _LONGEST_YIELD = 5, 0.2, 3  # deliveries in one round; seconds; seconds
 _MOST_WAITING = 20_000
 _MOST_IN_A_ROUND = 1_000
 
@@ -33,6 +36,7 @@ class Desk:
         self._inbox: SimpleQueue[_Job | None] = SimpleQueue()
         self._held: list[_Job] = []
         self._stopping = False
+        self._rush_until = 0.0
 
     @property
     def waiting(self) -> int:
@@ -47,6 +51,12 @@ class Desk:
         self._stopping = True
         self._inbox.put(None)
         self._thread.join(1)
+
+    def wait_for_calm(self) -> None:
+        """For other threads of this process. A provisional board can be a moment late; a delivery cannot."""
+        gives_up_at = time.monotonic() + _LONGEST_YIELD
+        while (left := min(self._rush_until, gives_up_at) - time.monotonic()) > 0:
+            time.sleep(left)
 
     def ask(self, question: Callable[[Book], T]) -> "asyncio.Future[T]":
         """Deliveries wait while it runs, so it should be quick."""
@@ -70,7 +80,7 @@ class Desk:
             if self._stopping:
                 return None
             try:
-                outcomes = self._round(jobs)
+                answered = self._round(jobs)
                 self.trouble = None
             except Unavailable as error:
                 if not self.trouble:
@@ -79,12 +89,12 @@ class Desk:
                 # Those still waiting fail too, or one could overtake an earlier delivery for its match.
                 self._gather(0)
                 jobs, self._held = jobs + self._held, []
-                outcomes = [Unavailable() for _ in jobs]
+                answered = [(job, Unavailable()) for job in jobs]
             except Exception:
                 _LOGGER.exception("The desk failed. Its state may be wrong, so it stops.")
                 return self._on_crash()
-            if jobs and not self._stopping:
-                self._loop.call_soon_threadsafe(_settle, jobs, outcomes)
+            if answered and not self._stopping:
+                self._loop.call_soon_threadsafe(_settle, answered)
 
     def _gather(self, wait: float) -> None:
         with suppress(Empty):
@@ -95,21 +105,34 @@ class Desk:
     def _next_jobs(self) -> list[_Job]:
         """A second delivery for the same match is held for a later round."""
         self._gather(0 if self._held else _IDLE_SECONDS)
-        jobs, held, slots = list[_Job](), [], set()
+        jobs, held, slots = [], [], set[Slot]()
         for job in self._held:
-            slot = Slot.of(job.work.record) if isinstance(job.work, Parcel) else None
-            if slot in slots or len(jobs) == _MOST_IN_A_ROUND:
+            if not isinstance(job.work, Parcel):
+                jobs.append(job)
+            elif (slot := Slot.of(job.work.record)) in slots or len(slots) == _MOST_IN_A_ROUND:
                 held.append(job)
             else:
                 jobs.append(job)
-                slots.add(slot or job)
+                slots.add(slot)
         self._held = held
+        if len(slots) >= _RUSH:
+            self._rush_until = time.monotonic() + _CALM_AFTER
         return jobs
 
-    def _round(self, jobs: list[_Job]) -> list[Any]:
+    def _round(self, jobs: list[_Job]) -> list[tuple[_Job, Any]]:
+        """Deliveries first. Questions get only a moment, so that no flood of them makes a delivery late."""
         self.clerk.catch_up()
         taken = iter(self.clerk.take([job.work for job in jobs if isinstance(job.work, Parcel)]))
-        return [next(taken) if isinstance(work, Parcel) else self._answer(work) for work, _ in jobs]
+        answered, unanswered, stop_at = list[tuple[_Job, Any]](), [], time.monotonic() + _QUESTION_SECONDS
+        for job in jobs:
+            if isinstance(job.work, Parcel):
+                answered.append((job, next(taken)))
+            elif time.monotonic() < stop_at:
+                answered.append((job, self._answer(job.work)))
+            else:
+                unanswered.append(job)
+        self._held += unanswered
+        return answered
 
     def _answer(self, question: Callable[[Book], Any]) -> Any:
         try:
@@ -118,7 +141,7 @@ class Desk:
             return error
 
 
-def _settle(jobs: list[_Job], outcomes: list[Any]) -> None:
-    for (_, future), outcome in zip(jobs, outcomes, strict=True):
+def _settle(answered: list[tuple[_Job, Any]]) -> None:
+    for (_, future), outcome in answered:
         if not future.cancelled():
             (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)

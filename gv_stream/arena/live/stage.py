@@ -46,6 +46,9 @@ class Runner:
         self, make_stage: Callable[[], Stage], on_crash: Callable[[], None], generation: int = 0
     ) -> None:
         self._make_stage, self._on_crash = make_stage, on_crash
+        self.give_way: Callable[[], None] = lambda: (
+            None
+        )  # may hold up each step, for work that is more urgent
         self.stage = make_stage()
         self.generation = generation
         self._stopping = threading.Event()
@@ -64,6 +67,7 @@ class Runner:
     def _run(self) -> None:
         trouble = ""
         while not self._stopping.is_set():
+            self.give_way()
             try:
                 self.stage.generation = self.generation
                 self.stage.step(_RETRY_SECONDS)

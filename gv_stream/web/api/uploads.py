@@ -19,7 +19,7 @@ from gv_stream.records.models import Delivery
 from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError
 from gv_stream.records.receipts import DeliveryType
-from gv_stream.web.access import Provider, TheProvider
+from gv_stream.web.access import Provider, TheSender
 from gv_stream.web.api.ratings import WITH_ID, chosen_id, delivered
 from gv_stream.web.bodies import chunks_of, documented, lines_of
 from gv_stream.web.errors import FAILURES, json_of
@@ -33,13 +33,13 @@ _BATCH = 50  # matches in an append, so that other providers wait only briefly
 
 
 @router.post("/ratings/file", response_model=Delivered, openapi_extra=_FILE)
-async def upload_ratings(request: Request, office: TheOffice, provider: TheProvider) -> Response:
+async def upload_ratings(request: Request, office: TheOffice, provider: TheSender) -> Response:
     """A table of `match_id`, `player_id` and `rating` (CSV, Parquet or xlsx), or JSON Lines of records."""
     return await _upload(request, office, provider, "ratings", office.limits.ratings_bytes)
 
 
 @router.post("/elements", response_model=Delivered, openapi_extra=_FILE)
-async def upload_elements(request: Request, office: TheOffice, provider: TheProvider) -> Response:
+async def upload_elements(request: Request, office: TheOffice, provider: TheSender) -> Response:
     """A table of elements (CSV, Parquet or xlsx), or JSON Lines of records. The body is the file itself."""
     return await _upload(request, office, provider, "elements", office.limits.elements_bytes)
 
