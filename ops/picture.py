@@ -13,7 +13,7 @@ from gv_stream.web.site.playback import Playback
 from ops.browser import chromium
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "board.png"
-WIDTH = 1200
+WIDTH = 1280
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
         playback.play_to(playback.clock() + 29 * WEEK + 2 * DAY)
         playback.close_ended_weeks()
         export_site(playback.arena.log, playback.clock(), Path(scratch, "site"))
-        page = browser.new_page(viewport={"width": WIDTH, "height": 900})
+        page = browser.new_page(viewport={"width": WIDTH, "height": 1000})
         page.goto(Path(scratch, "site", "index.html").as_uri())
         last = page.locator("#player-figures").bounding_box()
         page.screenshot(

@@ -61,7 +61,7 @@ def test_the_demo_plays_live_closes_weeks_and_leaves_nothing_behind(tmp_path):
     arguments = "demo", "--serve", "--leagues", 1, "--week-seconds", 0.5, "--port", port
     with running(*arguments, GV_DATA=elsewhere, TMPDIR=tmp_path) as demo, client_of(port) as client:
         first = settled_board(client)
-        later = settled_board(client, lambda board: board["matches"] > max(30, first["matches"]))
+        later = settled_board(client, lambda board: board["matches"] > max(40, first["matches"]))
         assert not any(row["imported"] for row in later["player"])
         assert client.get("api/v1/weeks").json()["weeks"][0]["week"] == "2021-W32"
         with client.stream("GET", "api/v1/board/events"):

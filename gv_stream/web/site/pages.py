@@ -114,6 +114,8 @@ class Pages:
         return self._head_to_head(season, name, others[first : first + RIVALS], path)
 
     def _head_to_head(self, season: SeasonView, name: str | None, rivals: list[str], path: str) -> bytes:
+        if rivals and self.edition.trouble:
+            raise Unavailable(self.edition.trouble)  # at once, and not after the log's own timeout
         duels = [self._lookups.head_to_head(season.name, name, rival) for rival in rivals] if name else []
         others = [other for other in season.raters if other != name and other not in rivals]
         return self._page(

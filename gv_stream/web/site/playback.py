@@ -14,6 +14,7 @@ from gv_stream.records.times import HOUR, LONG_AGO, WEEK, Week, to_micros
 from gv_stream.wiring import Arena, Environment, now
 
 _STEP = 6 * HOUR
+_HEAD_START = 4 * WEEK  # played at once, because before it there is no verdict to look at
 
 
 class SimulatedClock:
@@ -57,6 +58,8 @@ class Playback:
 
     def run(self, week_seconds: float, stopping: threading.Event) -> None:
         """To the season's end, closing each week as it ends."""
+        self.play_to(self.clock() + _HEAD_START)
+        self.close_ended_weeks()
         week = Week.holding(self.clock())
         while week <= self.last_week and not stopping.is_set():
             started = time.monotonic()

@@ -22,8 +22,9 @@ from gv_stream.web.site.publisher import MOST_LISTENERS, Publisher
 from gv_stream.wiring import Arena
 
 SeasonName = Annotated[str | None, Query(description="By default, that of the latest finished match.")]
+_EVENT = {"type": "object", "properties": {"event": {"const": "board"}, "data": {"type": "string"}}}
 _NOT_FOUND = "No such page", "This arena has no such season, week or participant."
-_TRY_AGAIN = "Try again shortly", "This page needs the arena's log, which cannot be read just now."
+_TRY_AGAIN = "Try again shortly", "This page needs a part of the arena that cannot be read just now."
 
 
 class ClosedWeek(BaseModel):
@@ -68,7 +69,7 @@ def _add_api(router: APIRouter, publisher: Publisher) -> None:
     @router.get(
         "/api/v1/board/events",
         response_class=StreamingResponse,
-        responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+        responses={200: {"content": {"text/event-stream": {"schema": _EVENT}}}},
     )
     async def board_events(
         limit: Annotated[int | None, Query(ge=1, description="End after this many events.")] = None,

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gv_stream.arena.live.board import LiveBoards
 from gv_stream.arena.snapshots import Shelf
 from gv_stream.records.problems import InputError, Unavailable
+from gv_stream.records.times import Week
 from gv_stream.web.site.edition import Edition, FrozenWeek, blank_board
 from gv_stream.wiring import Arena
 
@@ -50,7 +51,7 @@ class Watcher:
 
     def _read_view(self) -> bool:
         live, now = LiveBoards(self._arena.view, self._arena.log.partitions), self._arena.clock()
-        if (version := live.version()) == self._version:
+        if (version := (live.version(), Week.holding(now))) == self._version:
             return False
         latest = live.board(None, now)
         if latest.stalled and latest.season is None and self._boards[0].season is not None:
