@@ -29,13 +29,14 @@ mend. After a 429, a 503 or no answer at all, send the same request again: a ret
 
 
 def create_app(arena: Arena, limits: Limits | None = None) -> FastAPI:
+    view = arena.view  # a missing GV_REDIS should stop the start, and not the first reader
     office = Office(arena, limits or Limits.from_environment())
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as stack:
             if arena.embedded:  # on Kafka, the workers do both
-                office.runners = stack.enter_context(scoring(arena.log, arena.view, arena.clock, crash))
+                office.runners = stack.enter_context(scoring(arena.log, view, arena.clock, crash))
                 for runner in office.runners:
                     runner.give_way = office.desk.wait_for_calm
                 stack.callback(close_on_schedule(arena.operator, arena.clock, arena.grace, crash).set)
@@ -50,13 +51,15 @@ def create_app(arena: Arena, limits: Limits | None = None) -> FastAPI:
         description=_ABOUT,
         lifespan=running,
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # requests hold trade secrets
         swagger_ui_parameters={"validatorUrl": None},  # or the page would report to swagger.io
     )
     app.state.office = office
     errors.install(app)
-    app.include_router(ratings.router)  # routes are tried in order, so the busiest come first
+    # Routes are tried in order. The busiest is served bare, and its entry in the router only documents it.
+    app.add_route("/api/v1/ratings", ratings.deliver_ratings, ["POST"], include_in_schema=False)
     install(app, arena)
-    for routes in uploads, own, football, operating, health:
+    for routes in ratings, uploads, own, football, operating, health:
         app.include_router(routes.router)
     return app
 

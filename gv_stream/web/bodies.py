@@ -9,11 +9,12 @@ from typing import Any
 from fastapi import Request
 from pydantic import BaseModel
 
-from gv_stream.records.api import Refused
+from gv_stream.records.api import JSON_LINES, Refused
 from gv_stream.records.problems import InputError
 from gv_stream.web.limits import MB, Limits, too_large
 
 BODY = "the body"
+LINES: dict[str, type[BaseModel] | None] = {JSON_LINES: None, "application/octet-stream": None}
 _SMALL = 8_192
 
 

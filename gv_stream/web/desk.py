@@ -18,6 +18,7 @@ _LOGGER = logging.getLogger(__name__)
 _IDLE_SECONDS = 0.5
 _QUESTION_SECONDS = 0.02
 _RUSH, _CALM_AFTER, _LONGEST_YIELD = 5, 0.2, 3  # deliveries in one round; seconds; seconds
+_LINGER, _MOST_LINGERS = 0.0005, 10  # seconds; times
 _MOST_WAITING = 20_000
 _MOST_IN_A_ROUND = 1_000
 
@@ -105,6 +106,12 @@ class Desk:
     def _next_jobs(self) -> list[_Job]:
         """A second delivery for the same match is held for a later round."""
         self._gather(0 if self._held else _IDLE_SECONDS)
+        # In a rush, rounds that run beside the event loop's work would mostly fight it for the interpreter.
+        for _ in range(_MOST_LINGERS if time.monotonic() < self._rush_until else 0):
+            time.sleep(_LINGER)
+            if self._inbox.empty():
+                break
+            self._gather(0)
         jobs, held, slots = [], [], set[Slot]()
         for job in self._held:
             if not isinstance(job.work, Parcel):

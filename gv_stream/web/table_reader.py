@@ -4,8 +4,8 @@ A small Parquet or xlsx file can unpack to any size, and no look at its header c
 """
 
 import asyncio
+import logging
 import os
-import resource
 import sys
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from gv_stream.web.limits import MB, Limits, too_large
 
 UPLOAD, RECORDS = "upload", "records"  # files in the folder
 _MOST_PROBLEMS = 200
+_LOGGER = logging.getLogger(__name__)
 
 
 class _Task(BaseModel):
@@ -52,7 +53,14 @@ async def read_table(
     settings = {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1", "TMPDIR": str(folder)}
     pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
     child = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", __name__, stdin=pipe, stdout=pipe, stderr=nowhere, env=inherited | settings
+        sys.executable,
+        "-P",
+        "-m",
+        __name__,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=nowhere,
+        env=inherited | settings,
     )
     try:
         async with asyncio.timeout(limits.table_seconds):
@@ -64,6 +72,7 @@ async def read_table(
             child.kill()
             await child.wait()
     if child.returncode:
+        _LOGGER.warning("The reader of a table from %r ended with status %d.", participant, child.returncode)
         within = f"{limits.table_memory_bytes // MB:,} MB of memory and {limits.table_seconds:g} seconds"
         cause = f"could not be read in {within}"
         raise Refused.because("too_large", UPLOAD, cause, "check it with gv validate, or send fewer matches")
@@ -74,8 +83,12 @@ async def read_table(
 
 
 def _read(task: _Task) -> list[str]:
-    resource.setrlimit(resource.RLIMIT_DATA, (task.memory_bytes, task.memory_bytes))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    import resource
+
+    inherited, _ = resource.getrlimit(resource.RLIMIT_DATA)
+    cap = task.memory_bytes if inherited == resource.RLIM_INFINITY else min(inherited, task.memory_bytes)
+    resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold the provider's values
     from gv_stream.feeds.delivery_tables import validate
     from gv_stream.feeds.tables import Dialect
 

@@ -10,13 +10,13 @@ from gv_stream.arena.book import Book
 from gv_stream.arena.intake import check_batch
 from gv_stream.arena.terms import check_terms
 from gv_stream.feeds.record_files import MAX_PROBLEMS, entry_of
-from gv_stream.records.api import JSON_LINES, Sent
+from gv_stream.records.api import Sent
 from gv_stream.records.models import Deadline, Entry, Excuse
 from gv_stream.records.parse import MAX_RECORD_BYTES, parse_record, parse_with
 from gv_stream.records.problems import InputError, Problem
 from gv_stream.records.times import Week
 from gv_stream.web.access import OPERATOR_ONLY
-from gv_stream.web.bodies import BODY, chunks_of, documented, lines_of, whole_body
+from gv_stream.web.bodies import BODY, LINES, chunks_of, documented, lines_of, whole_body
 from gv_stream.web.errors import FAILURES
 from gv_stream.web.office import Office, TheOffice
 
@@ -24,7 +24,7 @@ router = APIRouter(prefix="/api/v1", tags=["Operator"], responses=FAILURES, depe
 _DEADLINE, _EXCEPTION = TypeAdapter(Deadline), TypeAdapter(Excuse)
 
 
-@router.post("/records", openapi_extra=documented({JSON_LINES: None}))
+@router.post("/records", openapi_extra=documented(LINES))
 async def send_records(request: Request, office: TheOffice) -> Sent:
     """A feed's records, as JSON Lines. Nothing is written unless all are good.
 

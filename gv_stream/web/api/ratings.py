@@ -8,12 +8,12 @@ from pydantic import TypeAdapter
 
 from gv_stream.arena.clerk import Parcel, Taken, id_within
 from gv_stream.arena.validation import check_chosen_id, check_sender, in_order
-from gv_stream.records.api import CHOSEN_ID, ID_HEADER, JSON_LINES, Delivered, Failure, RatingsBody
+from gv_stream.records.api import CHOSEN_ID, ID_HEADER, Delivered, Failure, RatingsBody
 from gv_stream.records.parse import parse_with
 from gv_stream.records.problems import InputError
 from gv_stream.records.receipts import Acknowledgement
 from gv_stream.web.access import Provider, TheSender, as_provider, identify
-from gv_stream.web.bodies import BODY, chunks_of, documented, lines_of, whole_body
+from gv_stream.web.bodies import BODY, LINES, chunks_of, documented, lines_of, whole_body
 from gv_stream.web.errors import FAILURES, failure_of, json_of
 from gv_stream.web.office import Office, TheOffice
 
@@ -60,7 +60,7 @@ async def deliver_ratings(request: Request) -> Response:
     "/ratings/stream",
     response_model=Delivered,
     responses={207: {"model": Delivered, "description": "Some lines were refused."}},
-    openapi_extra=documented({JSON_LINES: None}) | WITH_ID,
+    openapi_extra=documented(LINES) | WITH_ID,
 )
 async def stream_ratings(request: Request, office: TheOffice, provider: TheSender) -> Response:
     """JSON Lines, each as the body of `/ratings`. A line is delivered as it arrives, whatever others hold."""
