@@ -22,7 +22,7 @@ from gv_stream.records.parse import parse_record
 from gv_stream.records.problems import InputError, Problem, quoted
 from gv_stream.records.progress import Report, quietly
 from gv_stream.records.settings import Settings, changed_settings
-from gv_stream.records.times import LONG_AGO, Week, to_micros
+from gv_stream.records.times import LONG_AGO, Week
 
 FilePath = str | os.PathLike[str]
 Placed = list[tuple[str, Entry]]
@@ -75,7 +75,7 @@ def rehearse(
     for warning in tables.warnings + findings.warnings:
         warn(warning)
 
-    closing = asked_week or Week.holding(max(_latest_time(entry) for _, entry in placed))
+    closing = asked_week or Week.holding(max(entry.latest_time for _, entry in placed))
     fold = Fold(chosen, closing.as_of)
     fold.extend(entry for _, entry in placed + named)
     season = fold.choose_season(season)
@@ -179,9 +179,3 @@ class _Tables:
 def _on_time(records: Iterable[tuple[str, Record]]) -> Placed:
     """Received before any deadline, whatever the records later make of the deadlines."""
     return [(place, Entry(record, LONG_AGO)) for place, record in records]
-
-
-def _latest_time(entry: Entry) -> int:
-    return max(
-        entry.received_at, to_micros(entry.record.due_at) if entry.record.type == "deadline" else LONG_AGO
-    )

@@ -18,7 +18,7 @@ from gv_stream.records.models import Entry, matches_of
 from gv_stream.records.parse import dump_record
 from gv_stream.records.problems import InputError
 from gv_stream.records.progress import Report, quietly
-from gv_stream.records.times import LONG_AGO, NEVER, WEEK, Week, to_micros, to_text
+from gv_stream.records.times import LONG_AGO, NEVER, WEEK, Week, to_text
 
 _CONTROL = Partition(CONTROL, 0)
 
@@ -128,12 +128,12 @@ def _spans(entries: list[Entry]) -> dict[str, Span]:
     fixtures: dict[str, tuple[int, str]] = {}
     first: dict[str, int] = {}
     latest: dict[str, int] = {}
-    for record, received_at, *_ in entries:
+    for entry in entries:
+        record, received_at, time = entry.record, entry.received_at, entry.latest_time
         if record.type == "fixture":
             first[record.season] = min(received_at, first.get(record.season, NEVER))
             if received_at >= fixtures.get(record.match_id, (LONG_AGO,))[0]:
                 fixtures[record.match_id] = received_at, record.season
-        time = max(received_at, to_micros(record.due_at)) if record.type == "deadline" else received_at
         for match_id in matches_of(record):
             latest[match_id] = max(time, latest.get(match_id, time))
     last: dict[str, int] = {}

@@ -67,8 +67,9 @@ def close(label: WeekLabel) -> None:
         published = close_weeks(arena.operator, week, now(), arena.grace, report)
     for snapshot in published:
         print(snapshot.week.label, plain(snapshot.season), snapshot.hash, sep="\t")
-    if not published:
-        warn(f"No week up to {week.label} was left to close. A season starts with its first finished match.")
+    if not published or published[-1].week < week:
+        span = "A season's weeks run from its first finished match to its last record or deadline"
+        warn(f"{week.label} was closed already, or is in no season. {span}.")
 
 
 @commands.command()

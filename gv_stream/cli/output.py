@@ -42,3 +42,5 @@ def start_logging() -> None:
         level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True
     )
     logging.getLogger("gv_stream").setLevel(logging.INFO)
+    for client in "kafka", "aiokafka":  # they log every retry of an outage, which the arena reports once
+        logging.getLogger(client).setLevel(logging.CRITICAL)

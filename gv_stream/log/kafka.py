@@ -1,10 +1,10 @@
 """The log on Kafka. kafka-python writes; librdkafka reads, being several times quicker at it."""
 
-import logging
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from operator import methodcaller
 from typing import Any
 
 import confluent_kafka as rdkafka
@@ -17,7 +17,8 @@ from gv_stream.log.kafka_settings import KafkaSettings
 from gv_stream.log.topics import check_topics, declared, unavailable
 
 _BATCH = 2_000
-_LOGGER = logging.getLogger(__name__)
+# On a bad name, `headers` returns with an error pending. Called like this, the error is raised on the spot.
+_HEADERS = methodcaller("headers")
 
 
 class KafkaLog:
@@ -26,7 +27,7 @@ class KafkaLog:
         self.settings = settings
         self.names = {topic: declaration.name(settings) for topic, declaration in declared().items()}
         self.partitions = {topic: declaration.partitions for topic, declaration in declared().items()}
-        self._admin = AdminClient(settings.for_librdkafka(), logger=_LOGGER)
+        self._admin: Any = None
         self._idle_consumers: list[rdkafka.Consumer] = []
         self._producer: Any = None
         self._lock = threading.Lock()
@@ -55,15 +56,18 @@ class KafkaLog:
         asked = {p: rdkafka.TopicPartition(self.names[p.topic], p.number) for p in partitions}
         if not asked:
             return {}
-        try:
-            answers = self._admin.list_offsets(
-                dict.fromkeys(asked.values(), OffsetSpec.latest()),
-                request_timeout=self.settings.timeout_seconds,
-            )
-            self._admin.poll(0)  # or its queue of log lines and errors grows for ever
-            return {partition: answers[name].result().offset for partition, name in asked.items()}
-        except rdkafka.KafkaException as error:
-            raise unavailable(self.settings, error.args[0].str()) from error
+        latest = dict.fromkeys(asked.values(), OffsetSpec.latest())
+        for _ in range(2):
+            admin = self._admin if self._admin is not None else AdminClient(self.settings.for_librdkafka())
+            self._admin = admin
+            try:
+                answers = admin.list_offsets(latest, request_timeout=self.settings.timeout_seconds / 2)
+                admin.poll(0)  # or its queue of errors grows for ever
+                return {partition: answers[name].result().offset for partition, name in asked.items()}
+            except rdkafka.KafkaException as error:
+                self._admin = None  # after a broker's restart it would repeat a stale leader epoch for ever
+                cause = error.args[0].str()
+        raise unavailable(self.settings, cause)
 
     def read(self, partition: Partition, start: int, stop: int) -> Iterator[Message]:
         if start >= stop:
@@ -96,7 +100,9 @@ class KafkaLog:
                         yield _message(by_name[fetched.topic(), fetched.partition()], fetched)
 
     def close(self) -> None:
-        self._drop_producer(self._producer)
+        producer, self._producer = self._producer, None
+        if producer:
+            self._close_producer(producer)
         while self._idle_consumers:
             self._idle_consumers.pop().close()
 
@@ -118,12 +124,16 @@ class KafkaLog:
             return self._producer
 
     def _drop_producer(self, producer: Any) -> None:
-        """What a failed producer still holds must not reach the log long after its sender gave up."""
+        """Some faults leave an idempotent producer unable to send, so the next append gets a new one."""
         with self._lock:
             if producer is None or producer is not self._producer:
                 return
             self._producer = None
-        producer.close(timeout=0)
+        threading.Thread(target=self._close_producer, args=[producer], daemon=True).start()
+
+    def _close_producer(self, producer: Any) -> None:
+        with suppress(KafkaError):  # each sender has heard of its own failure
+            producer.close(self.settings.timeout_seconds)
 
     @contextmanager
     def _consumer(self, starts: Position) -> Iterator[rdkafka.Consumer]:
@@ -132,9 +142,11 @@ class KafkaLog:
         consumer.assign([rdkafka.TopicPartition(self.names[t], n, start) for (t, n), start in starts.items()])
         try:
             yield consumer
-        finally:
-            consumer.unassign()
-            self._idle_consumers.append(consumer)
+        except BaseException:
+            consumer.close()  # it may have a fault, or a stale view of the brokers
+            raise
+        consumer.unassign()
+        self._idle_consumers.append(consumer)
 
     def _new_consumer(self) -> rdkafka.Consumer:
         reading = {
@@ -149,7 +161,7 @@ class KafkaLog:
             "fetch.queue.backoff.ms": 10,
             "queued.max.messages.kbytes": 16_384,
         }
-        return rdkafka.Consumer(self.settings.for_librdkafka() | reading, logger=_LOGGER)
+        return rdkafka.Consumer(self.settings.for_librdkafka() | reading)
 
     def _fetch(self, consumer: rdkafka.Consumer, most: int, patience: float) -> list[Any]:
         """Messages, and marks of a partition's end. `consume` alone would wait for a full batch."""
@@ -167,7 +179,7 @@ class KafkaLog:
 def _message(partition: Partition, fetched: Any) -> Message:
     headers: Headers
     try:
-        headers = tuple(fetched.headers() or ())
+        headers = tuple(_HEADERS(fetched) or ())
     except (UnicodeDecodeError, SystemError):  # the broker passes a header whose name is not UTF-8
         headers = ()
     appended_at = fetched.timestamp()[1] * 1_000

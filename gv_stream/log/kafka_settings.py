@@ -60,4 +60,5 @@ class KafkaSettings(BaseModel):
             "bootstrap.servers": self.servers,
             "security.protocol": self.protocol,
             "reconnect.backoff.max.ms": 1000,
+            "log_level": 0,  # it would print every failed connection; `Unavailable` says it once
         }

@@ -9,6 +9,7 @@ from pydantic_core import PydanticCustomError
 from gv_stream.records.events import Event
 from gv_stream.records.fields import Id, MatchIds, Model, Text, Time, Value
 from gv_stream.records.packed import PackedActions, PackedElements
+from gv_stream.records.times import to_micros
 
 MAX_RATINGS = 500
 
@@ -106,3 +107,10 @@ class Entry(NamedTuple):
     received_at: int
     imported: bool = True  # the time was stated by a file, not observed by the arena
     reread: Callable[[], Record] | None = None  # fetches the record again, so that a big one need not be kept
+
+    @property
+    def latest_time(self) -> int:
+        """When it was received, or the deadline that it sets if that is later."""
+        if self.record.type == "deadline":
+            return max(self.received_at, to_micros(self.record.due_at))
+        return self.received_at

@@ -5,6 +5,7 @@ import logging
 from typing import Any
 
 import faust
+from faust.transport.drivers.aiokafka import Consumer
 from prometheus_client import CollectorRegistry, start_http_server
 
 from gv_stream.arena.live.metrics import StageMetrics
@@ -13,6 +14,18 @@ from gv_stream.log.kafka import KafkaLog
 from gv_stream.log.kafka_settings import KafkaSettings
 from gv_stream.stream.crew import SHARED_OUT, Crew
 from gv_stream.wiring import Arena, now
+
+
+class _SkippingConsumer(Consumer):  # type: ignore[misc]
+    """aiokafka cannot get past a header whose name is not UTF-8, and any provider could send one."""
+
+    async def _getmany(self, active_partitions: Any, timeout: float) -> Any:
+        try:
+            return await super()._getmany(active_partitions, timeout)
+        except UnicodeDecodeError:
+            # The stages read what is skipped from the log, and refuse that record there.
+            await self._thread.call_thread(self._thread._ensure_consumer().seek_to_end)
+            return {}
 
 
 def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
@@ -45,11 +58,12 @@ def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
             [partitions[name] for name in map(tuple, given) if name in partitions], app.consumer_generation_id
         )
 
+    app.transport.Consumer = _SkippingConsumer
     app.agent(topics, name="follow")(follow)
     app.on_partitions_assigned.connect(assigned)
-    faust.Worker(
-        app, loop=loop, quiet=True, loglevel=logging.WARNING, override_logging=False
-    ).execute_from_commandline()
+    worker = faust.Worker(app, loop=loop, quiet=True, loglevel=logging.WARNING, override_logging=False)
+    worker.spinner = None
+    worker.execute_from_commandline()
 
 
 def faust_app(group: str, kafka: KafkaSettings, session_seconds: int) -> Any:
