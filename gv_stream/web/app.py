@@ -87,6 +87,7 @@ def serve(arena: Arena, host: str, port: int) -> None:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(f"The board is at {url}/ and the API at {url}/docs", file=sys.stderr, flush=True)
         gc.freeze()  # the collector need never look at the libraries again
+        gc.set_threshold(20_000)  # or it would search the objects of every request that is still under way
         # No access log: it would cost a tenth of the rate, and a key pasted into a URL would land in it.
         config = uvicorn.Config(
             app, log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS
