@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import polars as pl
+
 from gv_stream.arena.validation import Known, check_deliveries, in_order
 from gv_stream.feeds.element_rules import read_element_columns, read_who_and_when
 from gv_stream.feeds.element_tables import ELEMENT_COLUMNS, MAX_MATCHES, read_elements
@@ -34,6 +36,11 @@ def type_of(source: Source, dialect: Dialect) -> DeliveryType:
             table.name, "has both a rating and a situation column", "say which it is with --type"
         )
     return "elements" if "situation" in columns else "ratings"
+
+
+def rows_in(source: Source, dialect: Dialect) -> int:
+    with open_table(source, "the table", ["match_id"], dialect=dialect) as table:
+        return int(table.stored.select(pl.len()).collect().item())
 
 
 def matches_in(source: Source, dialect: Dialect) -> list[str]:

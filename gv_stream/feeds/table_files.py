@@ -196,4 +196,7 @@ def _gunzip(path: Path, folder: Path, name: str, max_bytes: int) -> Path:
 
 
 def _too_large(name: str, max_bytes: int) -> InputError:
-    return InputError.of(name, f"unpacks to over {max_bytes // 2**20:,} MB", "split it by competition")
+    from gv_stream.records.api import Refused  # here, so that a rehearsal does not load the API's models
+
+    cause = f"unpacks to over {max_bytes // 2**20:,} MB"
+    return Refused.because("too_large", name, cause, "split it by competition")

@@ -16,6 +16,7 @@ from gv_stream.web.limits import MB, Limits, too_large
 BODY = "the body"
 LINES: dict[str, type[BaseModel] | None] = {JSON_LINES: None, "application/octet-stream": None}
 _SMALL = 8_192
+_LINES_AT_A_TIME = 100  # so that one stream never fills the queue that all deliveries share
 
 
 def documented(media: dict[str, type[BaseModel] | None]) -> dict[str, Any]:
@@ -66,7 +67,7 @@ async def whole_body(request: Request, most: int, limits: Limits) -> bytes:
 async def lines_of(
     chunks: AsyncIterator[bytes], longest: int, most: int
 ) -> AsyncIterator[list[tuple[str, bytes]]]:
-    """The lines that each chunk completes, with their places. Blank ones are left out."""
+    """Lines as they are completed, a few at a time, with their places. Blank ones are left out."""
     rest, count = b"", 0
 
     def placed(lines: list[bytes]) -> list[tuple[str, bytes]]:
@@ -80,8 +81,9 @@ async def lines_of(
         for number, line in enumerate([*lines, rest], start=count + 1):
             if len(line) > longest:
                 raise too_large(f"line {number}", longest)
-        yield placed(lines)
-        count += len(lines)
+        for start in range(0, len(lines), _LINES_AT_A_TIME):
+            yield placed(some := lines[start : start + _LINES_AT_A_TIME])
+            count += len(some)
     yield placed([rest])
 
 

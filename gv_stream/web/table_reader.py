@@ -20,6 +20,7 @@ from gv_stream.web.limits import MB, Limits, too_large
 
 UPLOAD, RECORDS = "upload", "records"  # files in the folder
 _MOST_PROBLEMS = 200
+_SHORTEST_ROW = 8  # bytes, in a record
 _LOGGER = logging.getLogger(__name__)
 
 
@@ -89,11 +90,15 @@ def _read(task: _Task) -> list[str]:
     cap = task.memory_bytes if inherited == resource.RLIM_INFINITY else min(inherited, task.memory_bytes)
     resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold the provider's values
-    from gv_stream.feeds.delivery_tables import validate
+    from gv_stream.feeds.delivery_tables import rows_in, validate
     from gv_stream.feeds.tables import Dialect
 
     os.chdir(os.environ["TMPDIR"])  # so that messages name the upload, and no path of the server's
-    table = validate(UPLOAD, task.type, task.participant, task.known, Dialect(max_bytes=task.most_bytes))
+    dialect = Dialect(max_bytes=task.most_bytes)
+    with Path(UPLOAD).open("rb") as file:
+        if file.read(4) == b"PAR1" and rows_in(UPLOAD, dialect) * _SHORTEST_ROW > task.most_bytes:
+            raise too_large(f"{UPLOAD}, once unpacked,", task.most_bytes)  # sooner than the cap would
+    table = validate(UPLOAD, task.type, task.participant, task.known, dialect)
     with Path(RECORDS).open("wb") as file:
         for _, record in table.deliveries:
             file.write(dump_record(record) + b"\n")

@@ -48,19 +48,24 @@ def test_what_unpacks_to_too_much_is_refused_in_bounded_memory(embedded):
     workbook, parquet = io.BytesIO(), io.BytesIO()
     with zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", b"0" * 20 * MB)
-    rows = pl.repeat(1.0, 20_000_000).alias("rating")
+    rows = pl.repeat(1.0, 5_000_000).alias("rating")
     pl.select(rows, match_id=pl.lit(match_id), player_id=pl.lit("h1" * 60)).write_parquet(parquet)
     before, peak = embedded.ends(), peak_megabytes(embedded)
     for path in "ratings", "ratings/stream", "ratings/file", "elements":
         assert provider.post(path, bomb, GZIP).json()["code"] == "too_large"
     assert provider.post("ratings", iter([b" " * MB] * 5)).status_code == 413
     for file in bomb, workbook.getvalue():
-        assert "unpacks to over 16 MB" in provider.post("ratings/file", file).text
+        assert provider.post("ratings/file", file).status_code == 413
     assert len(parquet.getvalue()) < MB
-    assert provider.post("ratings/file", parquet.getvalue()).status_code == 413
+    assert "once unpacked" in provider.post("ratings/file", parquet.getvalue()).text
     assert peak_megabytes(embedded) < peak + 50
     assert embedded.ends() == before
     assert provider.post("ratings", gzip.compress(json.dumps(ratings(match_id)).encode()), GZIP).is_success
+
+
+def test_a_stream_of_rubbish_is_given_up_early(embedded):
+    answer = embedded.provider().post("ratings/stream", "x\n" * 5_000)
+    assert "reading stopped after line 200" in answer.json()["problems"][0]["cause"]
 
 
 @pytest.mark.parametrize("nested", ["[" * 50_000, '{"match_id":"m","ratings":' + '{"a":' * 20_000])

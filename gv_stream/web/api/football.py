@@ -95,7 +95,7 @@ async def actions(office: TheOffice, match_id: Name) -> Response:
     return json_of(await asyncio.to_thread(listings.actions_of, *played, settings))
 
 
-@router.get("/head-to-head", tags=["Boards"], dependencies=[ANYBODY])
+@router.get("/head-to-head", dependencies=[ANYBODY])
 async def head_to_head(
     request: Request, office: TheOffice, first: Name, second: Name, season: SeasonName = None
 ) -> HeadToHead:

@@ -10,7 +10,7 @@ from gv_stream.arena.clerk import Parcel, Taken, id_within
 from gv_stream.arena.validation import check_chosen_id, check_sender, in_order
 from gv_stream.records.api import CHOSEN_ID, ID_HEADER, Delivered, Failure, RatingsBody
 from gv_stream.records.parse import parse_with
-from gv_stream.records.problems import InputError
+from gv_stream.records.problems import InputError, Problem
 from gv_stream.records.receipts import Acknowledgement
 from gv_stream.web.access import Provider, TheSender, as_provider, identify
 from gv_stream.web.bodies import BODY, LINES, chunks_of, documented, lines_of, whole_body
@@ -85,7 +85,9 @@ async def stream_ratings(request: Request, office: TheOffice, provider: TheSende
                 else:
                     taken.append(outcome)
                 if len(refused) > _MOST_REFUSED:
-                    raise InputError(problem for failure in refused for problem in failure.problems)
+                    cause = f"has over {_MOST_REFUSED} refused lines, so reading stopped after {lines[-1][0]}"
+                    stop = Problem(BODY, cause, "mend them and send it again; its good lines so far are in")
+                    raise InputError([stop, *(problem for each in refused for problem in each.problems)])
         if not taken and not refused:
             raise InputError.of(BODY, "is empty", "give one match's ratings on each line")
     answer = delivered(office, taken, [warning for each in taken for warning in each.warnings], refused)
