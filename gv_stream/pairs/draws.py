@@ -29,6 +29,23 @@ def draw_weights(seed: int, group_sizes: Sequence[int] | Array, replicates: int)
         yield weights
 
 
+def draw_halves(seed: int, group_sizes: Sequence[int] | Array, replicates: int) -> Iterator[Weights]:
+    """Half of each group, with no unit twice. A replicate takes one word of PCG64(seed) for each unit.
+
+    The units with the least words are drawn. Half an odd group is rounded down and up by turns.
+    """
+    generator = np.random.PCG64(seed)
+    for done in range(0, replicates, _BLOCK):
+        words = generator.random_raw((min(_BLOCK, replicates - done), sum(group_sizes)))
+        weights = np.zeros(words.shape[::-1], np.uint8)
+        turns, first = np.arange(len(words)) % 2, 0
+        for size in group_sizes:
+            order = np.argsort(words[:, first : first + size], kind="stable").T
+            np.put_along_axis(weights, first + order, np.arange(size)[:, None] < (size + turns) // 2, axis=0)
+            first += size
+        yield weights
+
+
 @compiled
 def _draw(numbers: Array, sizes: Array, weights: Weights) -> None:
     first = 0

@@ -52,7 +52,7 @@ class Settings(Model):
     mapped_participants: Annotated[int, Field(ge=0, le=20)] = Field(
         default=3, description="Participants, those with most matches, whose disagreements a board maps."
     )
-    element_interval_method: Literal["centred-v1"] = Field(
+    element_interval_method: Literal["centred-v1", "halves-v1"] = Field(
         default="centred-v1", description="How the element board makes intervals."
     )
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kendalltau
 
-from gv_stream.pairs.draws import draw_weights
+from gv_stream.pairs.draws import draw_halves, draw_weights
 from gv_stream.pairs.means import EMPTY, Sparse, limb_means, limbs, rate_means
 from gv_stream.pairs.orderings import net_pairs, outcome_levels
 from gv_stream.records.models import Actions
@@ -137,8 +137,18 @@ def test_repeatability_is_tau_b_between_the_two_sides():
         assert ours == pytest.approx(kendalltau(*means).statistic, abs=1e-9)
 
 
-def test_intervals_equal_the_twins_on_the_same_draws():
-    row = our_row(replicates=9)
+def test_halves_are_the_units_with_the_least_words():
+    sizes, words = [1, 4, 5], np.random.PCG64(7).random_raw((300, 10)).tolist()
+    for replicate, drawn in enumerate(np.hstack(list(draw_halves(7, sizes, 300))).T):
+        expected = []
+        for group in range(1), range(1, 5), range(5, 10):
+            expected += sorted(group, key=words[replicate].__getitem__)[: (len(group) + replicate % 2) // 2]
+        assert drawn.tolist() == [unit in expected for unit in range(10)]
+
+
+@pytest.mark.parametrize(("method", "draw"), [("centred-v1", draw_weights), ("halves-v1", draw_halves)])
+def test_intervals_equal_the_twins_on_the_same_draws(method, draw):
+    row = our_row(replicates=9, element_interval_method=method)
     everything = sides(row.split)
     declared, audited = scorers(*everything)
     delivered = [[match for match in side if match[1] is not None] for side in everything]
@@ -150,7 +160,7 @@ def test_intervals_equal_the_twins_on_the_same_draws():
             n for side in (before, after) for n in np.unique([m[0] for m in side], return_counts=True)[1]
         ]
         skills = []
-        for copies in next(draw_weights(1, sizes, 9)).T:
+        for copies in next(draw(1, sizes, 9)).T:
             drawn = [[match] * times for match, times in zip(before + after, copies, strict=True)]
             skills.append(
                 skill(*([m for c in s for m in c] for s in (drawn[: len(before)], drawn[len(before) :])))

@@ -1,6 +1,6 @@
 """One participant's row: both scores at the headline split, and all that is published beside them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -23,12 +23,13 @@ from gv_stream.boards.results import (
 from gv_stream.jit import THREADS
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import ratio
-from gv_stream.pairs.draws import Weights, draw_weights
+from gv_stream.pairs.draws import Weights, draw_halves, draw_weights
 from gv_stream.pairs.intervals import Interval, centred_interval, verdict_of
 from gv_stream.records.settings import Settings
 from gv_stream.records.times import to_datetime
 
 MIN_MATCHES = 30
+_DRAWS = {"centred-v1": draw_weights, "halves-v1": draw_halves}
 
 
 class Evidence(NamedTuple):
@@ -45,6 +46,7 @@ class Scorer:
 
     def __init__(self, evidence: Evidence, settings: Settings) -> None:
         self._evidence, self._settings = evidence, settings
+        self._draw = _DRAWS[settings.element_interval_method]
         slots = len(evidence.due_at)
         self._delivered = np.zeros(slots, bool)
         self._delivered[list(evidence.elements)] = True
@@ -107,7 +109,7 @@ class Scorer:
         units, sizes = self._evidence.splits.units(*self._masks[:2])
         elements = self._evidence.elements
         sides = [_drawable(elements, units[0], with_values=True), _drawable(elements, units[1])]
-        return _interval(self.declared, skill, sides, sizes, seed, replicates)
+        return _interval(self.declared, skill, sides, self._draw(seed, sizes, replicates))
 
     def _audited(self, seed: int, replicates: int) -> Audited:
         (counts, decided), skill = self.audited.counts(), self.audited.skill()
@@ -117,7 +119,7 @@ class Scorer:
             delivered = {unit: slot for unit, slot in units[0].items() if self._masks[0][slot]}
             sides = [_drawable(self._evidence.elements, delivered, with_values=True)]
             sides += [_drawable(self._evidence.actions or {}, side) for side in units]
-            interval = _interval(self.audited, skill, sides, sizes, seed, replicates)
+            interval = _interval(self.audited, skill, sides, self._draw(seed, sizes, replicates))
         cells, covered = len(self.audited.cells), len(self.audited.covered)
         return Audited(
             cells=cells,
@@ -196,17 +198,12 @@ def _drawable(sums: Mapping[int, MatchSums], slots: Mapping[int, int], with_valu
 
 
 def _interval(
-    score: Score,
-    skill: float,
-    sides: Sequence[Drawable],
-    sizes: Ints,
-    seed: int,
-    replicates: int,
+    score: Score, skill: float, sides: Sequence[Drawable], draws: Iterable[Weights]
 ) -> Interval | None:
     def block(weights: Weights) -> tuple[Ints, Ints]:
         return score.skills([Drawn(side, weights) for side in sides])
 
     # Sums are whole numbers and blocks keep their order, so the number of threads changes nothing.
     with ThreadPoolExecutor(THREADS) as threads:
-        numerators, denominators = np.hstack(list(threads.map(block, draw_weights(seed, sizes, replicates))))
+        numerators, denominators = np.hstack(list(threads.map(block, draws)))
     return centred_interval(skill, numerators, denominators)
