@@ -112,17 +112,19 @@ class Played:
 
     def _append(self, added: Iterable[tuple[Match, int]]) -> None:
         matches = []
-        cells: list[int] = []
+        columns: list[list[int]] = [[] for _ in Appearances._fields]
         stop = len(self.appearances.slot)
         for match, due_at in added:
             slot = self.slot_of[match.fixture.match_id] = len(self.by_slot)
             self.by_slot.append(match)
-            self.player_ids.append(self._add_appearances(match, slot, cells))
+            self.player_ids.append(self._add_appearances(match, slot, columns))
             first, stop = stop, stop + len(self.player_ids[slot])
             matches.append(self._match_row(match, due_at, first, stop))
         self.matches = np.concatenate([self.matches, np.array(matches, MATCH)])
-        columns = np.array(cells, np.int64).reshape(-1, len(Appearances._fields)).T
-        self.appearances = Appearances(*map(np.concatenate, zip(self.appearances, columns, strict=True)))
+        pairs = zip(self.appearances, columns, strict=True)
+        self.appearances = Appearances(
+            *(np.concatenate([old, np.array(new, np.int64)]) for old, new in pairs)
+        )
 
     def _match_row(self, match: Match, due_at: int, first: int, stop: int) -> tuple[object, ...]:
         return (
@@ -142,14 +144,19 @@ class Played:
             [not segment.unresolved for segment in match.segments],
         )
 
-    def _add_appearances(self, match: Match, slot: int, cells: list[int]) -> list[str]:
+    def _add_appearances(self, match: Match, slot: int, columns: list[list[int]]) -> list[str]:
+        slots, sides, players, roles, listed, seconds, segments = columns
         resolved = sum(1 << index for index, segment in enumerate(match.segments) if not segment.unresolved)
-        player_ids = []
+        player_ids: list[str] = []
         for index, (_, sheet, spells, counts_for) in enumerate(match.sides):
             sheet = sheet or {}
-            for player in sheet | spells:
-                player_ids.append(player)
-                cells += slot, index, self._players[player], ROLES[sheet.get(player)], player in sheet
-                spell = spells.get(player)
-                cells += (spell.end - spell.start, counts_for[player] & resolved) if spell else (0, 0)
+            ids = list(sheet | spells)
+            player_ids += ids
+            slots += [slot] * len(ids)
+            sides += [index] * len(ids)
+            players += map(self._players.__getitem__, ids)
+            roles += map(ROLES.__getitem__, map(sheet.get, ids))
+            listed += map(sheet.__contains__, ids)
+            seconds += [spell.end - spell.start if spell else 0 for spell in map(spells.get, ids)]
+            segments += [counts_for.get(player, 0) & resolved for player in ids]
         return player_ids

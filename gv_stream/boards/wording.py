@@ -109,14 +109,14 @@ def unscored_reasons(row: PlayerRow) -> list[str]:
 
 
 def why_empty(board: Board) -> str | None:
-    """Why a board has no verdict at all, if it has none."""
+    """Why the player board has no verdict at all, if it has none."""
     if board.season is None:
         return "No fixture is known by this week, so there is no season to score."
     if not board.matches:
         return "The season is too young to score: no match has finished."
     if not board.player and not board.element:
         return "Nobody has delivered anything for this season."
-    if board.player and not board.element and all(row.verdict == "too_early" for row in board.player):
+    if board.player and all(row.verdict == "too_early" for row in board.player):
         if not any(row.coverage.counted + row.coverage.missed + row.coverage.pending for row in board.player):
             return "Nothing can be scored: no finished match has a deadline, so no delivery counts."
         return (

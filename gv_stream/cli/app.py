@@ -21,6 +21,9 @@ from gv_stream.cli import (
 )
 from gv_stream.records.problems import InputError, Unavailable
 
+# A fold keeps nearly all that it allocates, so at the default of 700 a third of its time goes on collecting.
+GC_THRESHOLDS = 100_000, 50, 10
+
 app = typer.Typer(
     help="Judge football ratings on football they had not seen.",
     no_args_is_help=True,
@@ -42,6 +45,7 @@ app.add_typer(house.commands)
 
 
 def main() -> None:
+    gc.set_threshold(*GC_THRESHOLDS)
     atexit.register(gc.freeze)  # or Python spends its last moments searching a whole season for garbage
     try:
         app()

@@ -1,6 +1,5 @@
 """Scoring with no arena: `gv rehearse` and `gv demo`."""
 
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -69,7 +68,6 @@ def rehearse(
     as_json: AsJson = False,
 ) -> None:
     """Score a season from files."""
-    gc.disable()  # nearly all that a short run allocates stays in use, so collecting only costs time
     with progress() as report:
         from gv_stream import rehearsal
 

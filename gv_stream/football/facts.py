@@ -1,6 +1,6 @@
 """What the records say of one match, after later ones have replaced earlier ones."""
 
-from collections.abc import Iterator
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from gv_stream.records.events import Event
@@ -19,21 +19,21 @@ class Latest(Generic[T]):
     def __init__(self) -> None:
         self.value: T | None = None
         self.received_at = LONG_AGO
-        self._tied: list[object] = []
+        self._tied: tuple[object, ...] = ()
 
     def copy(self) -> "Latest[T]":
         twin: Latest[T] = Latest()
-        twin.value, twin.received_at, twin._tied = self.value, self.received_at, list(self._tied)
+        twin.value, twin.received_at, twin._tied = self.value, self.received_at, self._tied
         return twin
 
     def offer(self, value: T, received_at: int, source: object) -> bool:
         """Take the value if it wins. An exact repeat of its `source` record never does."""
         if received_at > self.received_at:
-            self.received_at, self._tied = received_at, [source]
+            self.received_at, self._tied = received_at, (source,)
         elif received_at < self.received_at or any(s is not source and s == source for s in self._tied):
             return False
         else:
-            self._tied.append(source)
+            self._tied += (source,)
         self.value = value
         return True
 
@@ -56,18 +56,17 @@ class MatchFacts:
         return twin
 
     def offer_events(self, record: Events, received_at: int) -> None:
-        for event in record.events:
-            latest = self._events.get(event.id) or Latest()
-            if latest.offer(event, received_at, record):
+        for event in (events := record.events):
+            latest = self._events.get(name := event.id) or Latest()
+            if latest.offer(event, received_at, events):
                 # Moved to the end, so that the order of the dictionary breaks ties in `events`.
-                self._events.pop(event.id, None)
-                self._events[event.id] = latest
+                self._events.pop(name, None)
+                self._events[name] = latest
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> list[Event]:
         """The events in force, voids included, the latest received last."""
-        for latest in sorted(self._events.values(), key=lambda latest: latest.received_at):
-            if latest.value is not None:
-                yield latest.value
+        in_order = sorted(self._events.values(), key=attrgetter("received_at"))
+        return [latest.value for latest in in_order if latest.value is not None]
 
     @property
     def due_at(self) -> int:

@@ -21,7 +21,8 @@ _FIRST_MONDAY = 4 * DAY
 
 
 def to_micros(moment: datetime) -> int:
-    return (moment - _EPOCH) // _MICROSECOND
+    since = moment - _EPOCH
+    return since.days * DAY + since.seconds * SECOND + since.microseconds
 
 
 def to_datetime(micros: int) -> datetime:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from pathlib import Path
 from typing import Any
 
 import faust
@@ -30,6 +31,7 @@ class _SkippingConsumer(Consumer):  # type: ignore[misc]
 
 def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
     log = KafkaLog(arena.kafka)
+    arena.environment.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     arena.log = log
     crew = Crew(arena, log)
     if metrics_address:
@@ -38,7 +40,12 @@ def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
         start_http_server(metrics_address[1], metrics_address[0], registry)
 
     asyncio.set_event_loop(loop := asyncio.new_event_loop())
-    app = faust_app(f"{arena.kafka.prefix}.workers", arena.kafka, arena.environment.session_seconds)
+    app = faust_app(
+        f"{arena.kafka.prefix}.workers",
+        arena.kafka,
+        arena.environment.session_seconds,
+        arena.environment.data / "faust",
+    )
     partitions = {
         (log.names[topic], number): Partition(topic, number)
         for topic in SHARED_OUT
@@ -66,7 +73,7 @@ def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
     worker.execute_from_commandline()
 
 
-def faust_app(group: str, kafka: KafkaSettings, session_seconds: int) -> Any:
+def faust_app(group: str, kafka: KafkaSettings, session_seconds: int, scratch: Path) -> Any:
     return faust.App(
         group,
         broker=[f"kafka://{server.strip()}" for server in kafka.servers.split(",")],
@@ -78,6 +85,7 @@ def faust_app(group: str, kafka: KafkaSettings, session_seconds: int) -> Any:
         stream_buffer_maxsize=100_000,  # a full buffer stalls the stream for most of a second
         stream_wait_empty=False,
         table_standby_replicas=0,
+        datadir=scratch,  # it makes folders for tables, though there are none
         topic_allow_declare=False,
         topic_disable_leader=True,
         web_enabled=False,  # it would listen on every interface

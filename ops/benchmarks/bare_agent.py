@@ -6,6 +6,7 @@ import os
 import sys
 import time
 import uuid
+from pathlib import Path
 
 import faust
 
@@ -14,6 +15,7 @@ asyncio.set_event_loop(loop := asyncio.new_event_loop())
 app = faust.App(
     f"peer-{uuid.uuid4().hex}",
     broker=f"kafka://{servers}",
+    datadir=Path(os.environ["GV_DATA"], "peer"),
     stream_buffer_maxsize=total + 1,  # its best case: with the default it stalls whenever the buffer fills
     topic_disable_leader=True,
     web_enabled=False,
