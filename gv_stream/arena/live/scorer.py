@@ -11,7 +11,7 @@ from gv_stream.arena.fold import Fold
 from gv_stream.arena.gate import Refusal
 from gv_stream.arena.live.barrier import Barrier
 from gv_stream.arena.live.board import field_of
-from gv_stream.arena.live.occupancy import ClosedMatch, read_derived
+from gv_stream.arena.live.derived import ClosedMatch, read_derived
 from gv_stream.arena.live.stage import Stage
 from gv_stream.arena.live.view import Table, View
 from gv_stream.arena.log import (
@@ -84,7 +84,7 @@ class Scorer(Stage):
         self._keep_time()
         self._find_stale()
         if self._stale:
-            for name, participants in list(self._stale.items()):
+            for name, participants in sorted(self._stale.items()):
                 only = None if EVERYBODY in participants else {p for p in participants if p}
                 self.publish_counts(self.fold.season(name), only)
                 del self._stale[name]
@@ -160,6 +160,7 @@ class Scorer(Stage):
     def _let_through(self) -> None:
         while self._barrier.is_over(self._clock()):
             if self._barrier.lined_up and self._barrier.close_id:
+                self._keep_time()  # for this week's settings, which the closer counts under too
                 self.lined_up(self._barrier.close_id)
             for message in self._barrier.release():
                 self._take(message)
