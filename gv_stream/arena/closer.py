@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from gv_stream.arena.log import CONTROL, SNAPSHOTS, SOURCES, Draft, Partition, P
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.snapshots import Shelf, Snapshot, freeze
 from gv_stream.boards.season import Season
+from gv_stream.football.facts import Latest
 from gv_stream.records.canonical import canonical
 from gv_stream.records.live import Checkpoint, Marker
 from gv_stream.records.models import Entry, matches_of
@@ -44,7 +46,7 @@ def close_weeks(
     published: list[Snapshot] = []
     while True:
         try:
-            for snapshot in _attempt(operator, up_to, report):
+            for snapshot in _attempt(operator, up_to, now, report):
                 published.append(snapshot)
             return published
         except _Overtaken:
@@ -58,7 +60,8 @@ def week_due(operator: Operator, now: int, grace: int) -> Week | None:
     """
     week = Week(Week.holding(now - grace).as_of - WEEK)
     first = next(operator.log.read(_CONTROL, 0, min(1, operator.log.ends([_CONTROL])[_CONTROL])), None)
-    done = any(checkpoint.week >= week.label for _, checkpoint in operator.registry().checkpoints)
+    # One from before the week's end is a mistake, and must not stop the schedule for good.
+    done = any(c.week >= week.label and at >= week.as_of for at, c in operator.registry().checkpoints)
     return None if done or first is None or first.appended_at >= week.as_of else week
 
 
@@ -73,7 +76,7 @@ def counts_digests(season: Season) -> dict[str, str]:
     return digests
 
 
-def _attempt(operator: Operator, up_to: Week, report: Report) -> Iterator[Snapshot]:
+def _attempt(operator: Operator, up_to: Week, now: int, report: Report) -> Iterator[Snapshot]:
     shelf = Shelf(operator.log)
     marker = Marker(close_id=uuid.uuid4().hex, week=up_to.label)
     position = _place_markers(operator, marker, up_to)
@@ -97,6 +100,7 @@ def _attempt(operator: Operator, up_to: Week, report: Report) -> Iterator[Snapsh
             yield snapshot
 
     fold.advance(NEVER)
+    fold.configure(reader.gate.registry.settings_for(Week.holding(now)))  # as the workers have them
     counts = {season: counts_digests(fold.season(season)) for season in closed}
     operator.announce(Checkpoint(close_id=marker.close_id, week=up_to.label, counts=counts))
 
@@ -125,20 +129,20 @@ def _refuse_during_import(operator: Operator, week: Week, since: int) -> None:
 
 
 def _spans(entries: list[Entry]) -> dict[str, Span]:
-    fixtures: dict[str, tuple[int, str]] = {}
+    seasons: defaultdict[str, Latest[str]] = defaultdict(Latest)
     first: dict[str, int] = {}
     latest: dict[str, int] = {}
     for entry in entries:
         record, received_at, time = entry.record, entry.received_at, entry.latest_time
         if record.type == "fixture":
             first[record.season] = min(received_at, first.get(record.season, NEVER))
-            if received_at >= fixtures.get(record.match_id, (LONG_AGO,))[0]:
-                fixtures[record.match_id] = received_at, record.season
+            seasons[record.match_id].offer(record.season, received_at, record)
         for match_id in matches_of(record):
             latest[match_id] = max(time, latest.get(match_id, time))
     last: dict[str, int] = {}
-    for match_id, (_, season) in fixtures.items():
-        last[season] = max(latest[match_id], last.get(season, LONG_AGO))
+    for match_id, stated in seasons.items():
+        if season := stated.value:
+            last[season] = max(latest[match_id], last.get(season, LONG_AGO))
     return {season: Span(Week.holding(first[season]), Week.holding(time)) for season, time in last.items()}
 
 
