@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import ValidationError
-
 from gv_stream.arena.log import PROVIDERS_WRITE, SOURCES, Log, partitions_of
-from gv_stream.arena.replay import first_difference, mismatch, replay, require_same
-from gv_stream.arena.snapshots import Snapshot
+from gv_stream.arena.replay import first_difference, replay, require_same
+from gv_stream.arena.snapshots import Snapshot, mismatch
 from gv_stream.boards.arithmetic import reworked
 from gv_stream.records.canonical import canonical
 from gv_stream.records.progress import Report, quietly
@@ -74,13 +72,7 @@ def _check_in_part(
             return {name: visible(value) for name, value in part.items() if name not in _NEEDS_EVERYBODY}
         return part
 
-    try:
-        board = stored.board
-    except ValidationError as error:
-        raise mismatch(
-            stored, f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or malformed"
-        ) from None
-    from_counts = reworked(board).model_dump(mode="json", include=set(_BOARDS))
+    from_counts = reworked(stored.board).model_dump(mode="json", include=set(_BOARDS))
     difference = first_difference({name: document.get(name) for name in _BOARDS}, from_counts)
     if difference := difference or first_difference(visible(document), visible(replayed)):
         raise mismatch(stored, difference)

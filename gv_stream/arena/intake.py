@@ -143,7 +143,11 @@ def default_deadlines(records: Sequence[Record], ledger: Ledger, hours: int) -> 
         known, facts = ledger.fixture(match_id), ledger.facts.get(match_id)
         moved = known is not None and known.kickoff != fixture.kickoff
         if match_id not in stated and (moved or facts is None or facts.deadline.value is None):
-            yield Deadline(match_ids=[match_id], due_at=fixture.kickoff + timedelta(hours=hours))
+            try:
+                yield Deadline(match_ids=[match_id], due_at=fixture.kickoff + timedelta(hours=hours))
+            except ValidationError:
+                cause = "kicks off too far ahead to have a deadline"
+                raise InputError.of(f"match {quoted(match_id)}", cause, "correct its kickoff") from None
 
 
 def batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:

@@ -7,7 +7,7 @@ from gv_stream.arena.fold import Fold
 from gv_stream.arena.log import Log
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.registry import Stale
-from gv_stream.arena.snapshots import FORMAT, Snapshot, freeze
+from gv_stream.arena.snapshots import FORMAT, Snapshot, freeze, mismatch
 from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.progress import Report, quietly
 
@@ -37,11 +37,6 @@ def require_same(stored: Snapshot, replayed: Snapshot) -> None:
         raise mismatch(
             stored, first_difference(stored.document, replayed.document) or "it is not canonical JSON"
         )
-
-
-def mismatch(snapshot: Snapshot, cause: str) -> InputError:
-    mend = "the snapshot or the log was altered; compare both with a backup or another export"
-    return InputError.of(str(snapshot), cause, mend)
 
 
 def first_difference(stored: Any, recomputed: Any, path: str = "") -> str | None:

@@ -59,10 +59,19 @@ class Snapshot:
 
     @property
     def board(self) -> Board:
-        return Board.model_validate_json(self.content)
+        try:
+            return Board.model_validate_json(self.content)
+        except ValidationError as error:
+            field = ".".join(map(str, error.errors()[0]["loc"]))
+            raise mismatch(self, f"{field} is missing or malformed") from None
 
     def __str__(self) -> str:
         return f"week {self.week.label} of {quoted(self.season)}"
+
+
+def mismatch(snapshot: Snapshot, cause: str) -> InputError:
+    mend = "the snapshot or the log was altered; compare both with a backup or another export"
+    return InputError.of(str(snapshot), cause, mend)
 
 
 def freeze(board: Board, position: Position, inputs: str, previous: str | None) -> Snapshot:

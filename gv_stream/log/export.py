@@ -26,6 +26,7 @@ from gv_stream.arena.reader import Reader
 from gv_stream.arena.snapshots import Snapshot
 from gv_stream.log.text import header_pairs, headers_of, to_bytes, to_text
 from gv_stream.records.problems import InputError, Unavailable
+from gv_stream.records.times import NEVER
 
 FORMAT = 1
 
@@ -156,20 +157,26 @@ def _snapshot(path: Path) -> Snapshot:
         raise InputError.of(str(path), "is not a snapshot", "get the whole export again") from None
 
 
+def _whole(number: object) -> int:
+    if not isinstance(number, int) or abs(number) >= NEVER:
+        raise ValueError
+    return number
+
+
 def _read_lines(path: Path) -> Iterator[tuple[str, Message]]:
     with path.open("rb") as file:
         for number, text in enumerate(file, start=1):
             try:
                 line = json.loads(text)
                 where = (
-                    Partition(str(line["topic"]), int(line["number"])),
-                    int(line["offset"]),
-                    int(line["appended_at"]),
+                    Partition(str(line["topic"]), _whole(line["number"])),
+                    _whole(line["offset"]),
+                    _whole(line["appended_at"]),
                 )
                 sealed = bytes.fromhex(line.get("sealed", "")) or None
                 content = (b"", ()) if sealed else (to_bytes(line["value"]), headers_of(line["headers"]))
                 message = Message(*where, to_bytes(line["key"]), *content, sealed)
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 raise InputError.of(
                     f"{path}:{number}", "is not an exported message", "get the file again"
                 ) from None
