@@ -64,21 +64,28 @@ class Runner:
     def join(self) -> None:
         self._thread.join()
 
+    def step(self, wait: float) -> str:
+        """Returns the outage that cut the step short, if one did."""
+        try:
+            self.stage.generation = self.generation
+            self.stage.step(wait)
+        except Stale:
+            self.stage = self._make_stage()
+        except (Unavailable, Fenced) as error:
+            return str(error) or "Another worker has taken over."
+        return ""
+
     def _run(self) -> None:
         trouble = ""
         while not self._stopping.is_set():
             self.give_way()
             try:
-                self.stage.generation = self.generation
-                self.stage.step(_RETRY_SECONDS)
-                trouble = ""
-            except Stale:
-                self.stage = self._make_stage()
-            except (Unavailable, Fenced) as error:
-                if trouble != (trouble := str(error) or "Another worker has taken over."):
-                    _LOGGER.warning("%s", trouble)
-                self._stopping.wait(_RETRY_SECONDS)
+                before, trouble = trouble, self.step(_RETRY_SECONDS)
             except Exception:
                 _LOGGER.exception("A stage failed. Its state may be wrong, so it stops.")
                 self._on_crash()
                 return
+            if trouble:
+                if trouble != before:
+                    _LOGGER.warning("%s", trouble)
+                self._stopping.wait(_RETRY_SECONDS)

@@ -4,6 +4,8 @@ import uuid
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from gv_stream.records.problems import Unavailable
+
 LEASE_SECONDS = 20
 
 
@@ -73,3 +75,10 @@ class Table:
         token = Token(generation, unchanged or uuid.uuid4().hex)
         self.view.write(self.name, self._token, token, self._changes, self.cells)
         self._token, self._changes = token, {}
+
+    def read_back(self, fields: Sequence[str]) -> list[bytes]:
+        """After a flush. An emptied view has no fence, so a replaced writer may have refilled it."""
+        cells = [cell for cell in self.view.read_fields(self.name, fields) if cell is not None]
+        if len(cells) < len(fields) or self.view.tokens([self.name]) != [self._token]:
+            raise Unavailable(f"The view lost {self.name}, which will be written again.")
+        return cells
