@@ -60,8 +60,8 @@ def week_due(operator: Operator, now: int, grace: int) -> Week | None:
     """
     week = Week(Week.holding(now - grace).as_of - WEEK)
     first = next(operator.log.read(_CONTROL, 0, min(1, operator.log.ends([_CONTROL])[_CONTROL])), None)
-    # One from before the week's end is a mistake, and must not stop the schedule for good.
-    done = any(c.week >= week.label and at >= week.as_of for at, c in operator.registry().checkpoints)
+    # One that names a week still to end is a mistake, and must not stop the schedule.
+    done = any(week.label <= c.week < Week.holding(at).label for at, c in operator.registry().checkpoints)
     return None if done or first is None or first.appended_at >= week.as_of else week
 
 
