@@ -11,6 +11,7 @@ from gv_stream.records.fields import STRICT, Id, Model, Text
 Role = Literal["GK", "DF", "MF", "FW"]
 MAX_PERIOD = 20
 MAX_MINUTE = 300
+Whole = Annotated[int, Field(strict=False)]  # 12.0 too, which is how pandas writes a column with gaps
 
 
 @with_config(STRICT)
@@ -45,9 +46,9 @@ class Clocked(Model):
     """An event at a moment on the scoreboard's clock, where period 2 starts at 45:00."""
 
     id: Id
-    period: Annotated[int, Field(ge=1, le=MAX_PERIOD)]
-    minute: Annotated[int, Field(ge=0, le=MAX_MINUTE)]
-    second: Annotated[int, Field(ge=0, le=59)]
+    period: Annotated[Whole, Field(ge=1, le=MAX_PERIOD)]
+    minute: Annotated[Whole, Field(ge=0, le=MAX_MINUTE)]
+    second: Annotated[Whole, Field(ge=0, le=59)]
 
     @property
     def clock(self) -> int:
@@ -90,7 +91,7 @@ class PeriodEnd(Clocked):
     """The whistle. That of period 2 may state the score after regular time, home first."""
 
     kind: Literal["period_end"] = "period_end"
-    score: tuple[Annotated[int, Field(ge=0, le=200)], Annotated[int, Field(ge=0, le=200)]] | None = None
+    score: tuple[Annotated[Whole, Field(ge=0, le=200)], Annotated[Whole, Field(ge=0, le=200)]] | None = None
 
 
 class Void(Model):

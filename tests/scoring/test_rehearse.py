@@ -120,6 +120,16 @@ def test_a_line_past_the_limits_of_nesting_or_size_is_refused(tmp_path, line, ca
         gv_stream.rehearse(write(tmp_path / "big.jsonl", [line]))
 
 
+def test_a_clock_written_with_decimal_points_is_the_same_clock():
+    def as_floats(record):
+        events = [
+            e | {n: float(e[n]) for n in ("period", "minute") if n in e} for e in record.get("events", [])
+        ]
+        return record | {"events": events} if events else record
+
+    assert gv_stream.rehearse(list(map(as_floats, SIMULATED))) == gv_stream.rehearse(SIMULATED)
+
+
 def test_a_wrong_team_that_a_later_record_voids_is_no_fault():
     wrong = {"id": "g", "kind": "goal", "period": 1, "minute": 1, "second": 0, "team_id": "nobody"}
     corrected = [first("events") | {"events": [event]} for event in (wrong, {"id": "g", "kind": "void"})]
