@@ -10,8 +10,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from gv_stream.arena.envelope import digest_of, envelope_of
 from gv_stream.arena.gate import Gate, Refusal
-from gv_stream.arena.live.follower import Follower
-from gv_stream.arena.log import PROVIDERS_WRITE, SOURCES, Log, Message, Partition, partitions_of
+from gv_stream.arena.log import CONTROL, PROVIDERS_WRITE, SOURCES, Log, Message, Partition, partitions_of
 from gv_stream.arena.registry import Holder
 from gv_stream.arena.validation import Known
 from gv_stream.football.deadlines import judge
@@ -57,7 +56,7 @@ class Book:
 
     def __init__(self, log: Log) -> None:
         self.gate, self.ledger, self.known = Gate(log.partitions), Ledger(), Known({}, {})
-        self.follower = Follower(log, partitions_of(log, *SOURCES), check_every=0)
+        self._log, self._position = log, dict.fromkeys(partitions_of(log, *SOURCES), 0)
         self.football: list[tuple[Partition, int, Entry]] = []  # all but deliveries, with their offsets
         self.by_sender: defaultdict[str, list[Logged]] = defaultdict(list)  # in the order of the log
         self.by_slot: dict[Slot, list[Logged]] = {}  # in the order of receiving
@@ -68,10 +67,20 @@ class Book:
         self._exceptions: defaultdict[tuple[str, str], History[int]] = defaultdict(list)
 
     def catch_up(self, appended: Sequence[Message] = ()) -> None:
-        """Read to the log's end. What the caller has just appended need not be fetched."""
+        """Read to the log's end. If only the caller has appended, that takes one round trip and no fetch."""
+        ends, own = self._log.ends(self._position), defaultdict[Partition, list[Message]](list)
         for message in appended:
-            self.follower.offer(message)
-        self.follower.pump(self._take, 0)
+            own[message.partition].append(message)
+            ends[message.partition] = max(ends[message.partition], message.offset + 1)
+        if foreign := {p for p, start in self._position.items() if ends[p] - start > len(own[p])}:
+            ends |= self._log.ends([Partition(CONTROL, 0)])  # last, so it holds the key of all that is read
+            foreign.add(Partition(CONTROL, 0))
+        for partition, start in self._position.items():
+            end = max(start, ends[partition])
+            for message in self._log.read(partition, start, end) if partition in foreign else own[partition]:
+                self._take(message)
+                self._position[partition] = message.offset + 1  # a read that fails goes on from here
+            self._position[partition] = end
         self.known.update(self.ledger, self.ledger.settle().matches)
 
     def holder(self, public_key: str) -> Holder | None:
