@@ -40,17 +40,21 @@ def simulate(
     leagues_with_actions: int | None = None,
     event_by_event: bool = False,
     start: datetime = FIRST_SATURDAY,
+    squads_seed: int | None = None,
+    drift: float = 0.0,
     report: Report = quietly,
 ) -> Simulation:
     """By default everybody meets home and away. The football does not depend on who enters.
 
     Element entrants value the arena's actions, so a league with no actions has no elements either.
+    Seasons with one `squads_seed` have the same players. `drift` is how far quality moves in a match.
     """
     simulation = Simulation()
     for league in range(leagues):
         report("Playing the season", league, leagues)
         random = _random(seed, f"league {league}")
-        teams = [_club(league * clubs + number + 1, random) for number in range(clubs)]
+        squads = random if squads_seed is None else _random(squads_seed, f"squads {league}")
+        teams = [_club(league * clubs + number + 1, squads) for number in range(clubs)]
         for kickoff, home, away in _calendar(teams, rounds or 2 * (clubs - 1), start, random):
             fixture = Fixture(
                 received_at=kickoff - timedelta(days=7),
@@ -63,6 +67,8 @@ def simulate(
             )
             simulation.plays.append((fixture, play_match(home, away, random)))
             simulation.records += _football(*simulation.plays[-1], event_by_event)
+            for club in (home, away) if drift else ():
+                _change_form(club, drift, random)
     if actions:
         plays = simulation.plays[: len(simulation.plays) * (leagues_with_actions or leagues) // leagues]
         touches = list(_actions(plays, _random(seed, "actions")))
@@ -82,6 +88,15 @@ def _club(number: int, random: np.random.Generator) -> Club:
     qualities = random.normal(random.normal(0, _CLUB_SPREAD), _PLAYER_SPREAD, len(roles)).tolist()
     squad = [Player(f"p{number}-{i + 1}", role, qualities[i]) for i, role in enumerate(roles)]
     return Club(Team(id=f"c{number}", name=f"Club {number}"), squad)
+
+
+def _change_form(club: Club, drift: float, random: np.random.Generator) -> None:
+    """Each player's quality takes a step, and is pulled back enough that squads do not spread out."""
+    kept = (1 - (drift / _PLAYER_SPREAD) ** 2) ** 0.5
+    qualities = np.array([player.quality for player in club.squad])
+    steps = random.normal(0, drift, len(qualities))
+    moved = qualities.mean() + kept * (qualities - qualities.mean()) + steps - steps.mean()
+    club.squad[:] = [p._replace(quality=q) for p, q in zip(club.squad, moved.tolist(), strict=True)]
 
 
 def _calendar(
