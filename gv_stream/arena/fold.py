@@ -124,8 +124,9 @@ class Fold:
     def head_to_head(self, name: str | None, week: Week, first: str, second: str) -> HeadToHead:
         raters = self.season(name).raters if name else {}
         _require_rows("head-to-head", "player", raters, first, second)
-        tables = raters[first].player.table(), raters[second].player.table()
-        return head_to_head((first, second), *tables, week.seed, self.settings.replicates)
+        ours, theirs = raters[first].player.table(), raters[second].player.table()
+        draws = week.seed, self.settings.replicates, self.settings.interval_method
+        return head_to_head((first, second), ours, theirs, *draws)
 
     def disagreement(self, name: str | None, first: str, second: str) -> Disagreement:
         """The map of any two participants, whether or not the board publishes it."""

@@ -11,8 +11,9 @@ from gv_stream.boards.windows import PRIOR_STEPS, Windows
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import CONCORDANT, DISCORDANT, PAIRS, TIED_OUTCOME, Counts, count_pairs
 from gv_stream.pairs.draws import draw_weights
-from gv_stream.pairs.intervals import Interval, percentile_interval, verdict_of
+from gv_stream.pairs.intervals import Interval, percentile_interval, verdict_of, widened
 from gv_stream.pairs.rounding import billionths
+from gv_stream.records.settings import IntervalMethod
 
 MIN_CLUBS = 10
 WINDOW_COLUMNS = ("stratum", "prior", "share_before", "recency", "share_after")
@@ -44,6 +45,7 @@ def coach_row(
     clubs: Mapping[str, ClubCounts],
     seed: int,
     replicates: int,
+    method: IntervalMethod = "percentile-v1",
     *,
     exception: bool,
     imported: bool,
@@ -58,7 +60,7 @@ def coach_row(
         imported=imported,
         rows=sum(club.rows for club in with_rows),
         clubs=len(with_rows),
-        **coach_figures(own, bar, line, *_intervals(by_club, seed, replicates)),
+        **coach_figures(own, bar, line, *_intervals(by_club, seed, replicates, method)),
     )
 
 
@@ -81,11 +83,20 @@ def coach_figures(
     }
 
 
-def _intervals(by_club: Ints, seed: int, replicates: int) -> tuple[Interval | None, Interval | None]:
+def _intervals(
+    by_club: Ints, seed: int, replicates: int, method: IntervalMethod
+) -> tuple[Interval | None, Interval | None]:
     """Against the bar and against the recency line. No pair forms between copies, so counts just add."""
     if len(by_club) < MIN_CLUBS or not replicates:
         return None, None
     net = by_club[:, :, CONCORDANT] - by_club[:, :, DISCORDANT]
     terms = np.vstack([net.T, by_club[:, 0, PAIRS] - by_club[:, 0, TIED_OUTCOME]])
     own, bar, line, decided = np.hstack([terms @ w for w in draw_weights(seed, [len(by_club)], replicates)])
-    return percentile_interval(own - bar, decided), percentile_interval(own - line, decided)
+
+    def over(yardstick: Ints) -> Interval | None:
+        interval, clubs = percentile_interval(own - yardstick, decided), len(by_club)
+        if interval is None or method == "percentile-v1":
+            return interval
+        return widened(interval, clubs / (clubs - 1), clubs)  # resampling n units understates by (n - 1) / n
+
+    return over(bar), over(line)

@@ -15,6 +15,7 @@ from gv_stream.pairs.arrays import Array, Ints, grown
 from gv_stream.pairs.counts import Counts
 from gv_stream.pairs.intervals import Interval, verdict_of
 from gv_stream.pairs.tally import ABSENT, Tally
+from gv_stream.records.settings import IntervalMethod
 
 
 class Yardsticks:
@@ -58,15 +59,22 @@ class PlayerScore:
             tally.strata[places],
             tally.outcomes[places],
             tally.signals[places],
+            self._played.matches["club"][slots[fixture]],
         )
 
     def row(
-        self, participant: str, entered: Collection[str], as_of: int, seed: int, replicates: int
+        self,
+        participant: str,
+        entered: Collection[str],
+        as_of: int,
+        seed: int,
+        replicates: int,
+        method: IntervalMethod,
     ) -> PlayerRow:
         """With no replicates, the counts alone."""
         table = self.table()
         counts = player_counts(self._tally.counts.sum(axis=0))
-        interval = paired_interval(table, seed, replicates) if replicates else None
+        interval = paired_interval(table, seed, replicates, method) if replicates else None
         sizes = np.bincount(table.stratum, minlength=len(STRATA)).tolist()
         return PlayerRow(
             participant=participant,

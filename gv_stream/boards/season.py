@@ -86,12 +86,12 @@ class Season:
         return {competition for competition in set(map(self.competition_of.get, sent)) if competition}
 
     def player_row(self, participant: str, as_of: int, seed: int, replicates: int) -> PlayerRow:
-        entered = self.entered("ratings", participant)
-        return self.raters[participant].player.row(participant, entered, as_of, seed, replicates)
+        entered, method = self.entered("ratings", participant), self.settings.interval_method
+        return self.raters[participant].player.row(participant, entered, as_of, seed, replicates, method)
 
     def coach_row(self, participant: str, seed: int, replicates: int) -> CoachRow:
-        rater = self.raters[participant]
-        return coach_row(participant, rater.clubs, seed, replicates, **rater.delivered.flags())
+        rater, method = self.raters[participant], self.settings.interval_method
+        return coach_row(participant, rater.clubs, seed, replicates, method, **rater.delivered.flags())
 
     def element_participants(self) -> list[str]:
         senders, fixtures = self.ledger.deliveries["elements"], self.competition_of.keys()

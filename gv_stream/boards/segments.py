@@ -1,5 +1,7 @@
 """A participant's scored segments, and the paired intervals drawn from them."""
 
+from collections.abc import Iterable
+from math import fsum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +11,10 @@ from gv_stream.football.clock import SEGMENTS
 from gv_stream.football.match import WIDEST_STATE
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import Counts, count_pairs
-from gv_stream.pairs.draws import draw_weights
-from gv_stream.pairs.intervals import Interval, percentile_interval, verdict_of
+from gv_stream.pairs.draws import Weights, draw_weights
+from gv_stream.pairs.intervals import NORMAL_END, Interval, percentile_interval, verdict_of, widened
 from gv_stream.pairs.replicates import replicate_pairs
+from gv_stream.records.settings import IntervalMethod
 
 MIN_FIXTURES = 30
 PARTICIPANT, PLUS_MINUS, FLOOR = range(3)
@@ -34,32 +37,63 @@ class SegmentTable(NamedTuple):
     stratum: Ints
     outcome: Ints
     signals: Ints  # [row, signal], in billionths
+    clubs: Ints  # [row, side]
 
     @property
     def fixtures(self) -> int:
         return len(np.unique(self.fixture))
 
 
-def paired_interval(table: SegmentTable, seed: int, replicates: int) -> Interval | None:
+def paired_interval(
+    table: SegmentTable, seed: int, replicates: int, method: IntervalMethod = "percentile-v1"
+) -> Interval | None:
     """Of D(first signal) - D(second), drawing fixtures within each competition."""
     _, first_rows, units = np.unique(table.fixture, return_index=True, return_inverse=True)
     if len(first_rows) < MIN_FIXTURES:
         return None
     _, sizes = np.unique(table.competition[first_rows], return_counts=True)
-    weights = draw_weights(seed, sizes, replicates)
-    net, decided = replicate_pairs(units, table.stratum, table.signals[:, :2], table.outcome, weights)
-    return percentile_interval(net[0] - net[1], decided)
+
+    def differences(weights: Iterable[Weights]) -> tuple[Ints, Ints]:
+        net, decided = replicate_pairs(units, table.stratum, table.signals[:, :2], table.outcome, weights)
+        return net[0] - net[1], decided
+
+    interval = percentile_interval(*differences(draw_weights(seed, sizes, replicates)))
+    if interval is None or method == "percentile-v1":
+        return interval
+    clubs = np.unique(table.clubs)
+    without_each = (table.clubs[first_rows, :, None] != clubs).all(axis=1).astype(np.uint8)
+    return widened(interval, _variance_ratio(interval, *differences([without_each])), len(clubs))
+
+
+def _variance_ratio(interval: Interval, numerators: Ints, denominators: Ints) -> float:
+    """A signal's error about a club lasts all season, which drawing fixtures cannot see.
+
+    Leaving out each club in turn sees it. That counts a fixture's own noise twice, once for each side,
+    so one part is taken off. Sums are exact, because clubs are numbered as they arrived.
+    """
+    skills = (numerators[denominators != 0] / denominators[denominators != 0]).tolist()
+    error = (interval[1] - interval[0]) / (2 * NORMAL_END)
+    if not skills or not error:
+        return 1
+    mean = fsum(skills) / len(skills)
+    by_club = fsum((skill - mean) * (skill - mean) for skill in skills) * (len(skills) - 2) / len(skills)
+    return max(1, by_club / (error * error) - 1)
 
 
 def head_to_head(
-    names: tuple[str, str], first: SegmentTable, second: SegmentTable, seed: int, replicates: int
+    names: tuple[str, str],
+    first: SegmentTable,
+    second: SegmentTable,
+    seed: int,
+    replicates: int,
+    method: IntervalMethod,
 ) -> HeadToHead:
     first_keys, second_keys = (table.fixture * SEGMENTS + table.segment for table in (first, second))
     _, in_first, in_second = np.intersect1d(first_keys, second_keys, return_indices=True)
     signals = np.column_stack([first.signals[in_first, PARTICIPANT], second.signals[in_second, PARTICIPANT]])
     shared = SegmentTable(*(column[in_first] for column in first))._replace(signals=signals)
     ours, theirs = map(Counts.of, count_pairs(shared.stratum, signals, shared.outcome))
-    interval = paired_interval(shared, seed, replicates)
+    interval = paired_interval(shared, seed, replicates, method)
     return HeadToHead(
         first=names[0],
         second=names[1],

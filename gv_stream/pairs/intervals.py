@@ -1,5 +1,6 @@
 """From replicates to a 95% interval, and from an interval to a verdict."""
 
+from math import sqrt
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from gv_stream.pairs.rounding import printed
 
 Interval = tuple[float, float]
 Verdict = Literal["above", "level", "below", "too_early"]
+NORMAL_END = 1.96  # of a 95% interval, in standard errors
 
 
 def percentile_interval(numerators: Array, denominators: Array) -> Interval | None:
@@ -24,6 +26,14 @@ def centred_interval(estimate: float, numerators: Array, denominators: Array) ->
         return None
     median = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
     return _ends(estimate + (ordered - median))
+
+
+def widened(interval: Interval, variance_ratio: float, clubs: int) -> Interval:
+    """About its middle: for a greater variance, and from the normal's ends to Student's for so few clubs."""
+    student = 1 + 1.21 / (clubs - 1) + 1.44 / (clubs - 1) ** 2  # within 0.2% from ten clubs on
+    low, high = interval
+    middle, reach = (low + high) / 2, (high - low) / 2 * sqrt(variance_ratio) * student
+    return printed(middle - reach), printed(middle + reach)
 
 
 def verdict_of(interval: Interval | None) -> Verdict:

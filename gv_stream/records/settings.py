@@ -9,6 +9,8 @@ from gv_stream.records.fields import Model
 from gv_stream.records.parse import explain
 from gv_stream.records.problems import InputError
 
+IntervalMethod = Literal["percentile-v1", "clubs-v1"]
+
 
 class Settings(Model):
     deadline_hours: Annotated[int, Field(ge=3, le=24 * 60)] = Field(
@@ -20,7 +22,7 @@ class Settings(Model):
     replicates: Annotated[int, Field(ge=1, le=100_000)] = Field(
         default=2_000, description="Resamples behind each interval."
     )
-    interval_method: Literal["percentile-v1"] = Field(
+    interval_method: IntervalMethod = Field(
         default="percentile-v1", description="How the player board and the coach column make intervals."
     )
     minutes_bands: Annotated[int, Field(ge=1, le=100)] = Field(
