@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gv_stream.arena.log import PROVIDERS_WRITE, SOURCES, Log, partitions_of
+from gv_stream.arena.log import PROVIDERS_WRITE, Log, partition_for, partitions_of
 from gv_stream.arena.replay import first_difference, replay, require_same
 from gv_stream.arena.snapshots import Snapshot, mismatch
 from gv_stream.boards.arithmetic import reworked
@@ -45,9 +45,12 @@ def audit(log: Log, snapshots: Sequence[Snapshot], report: Report = quietly) -> 
 
 
 def _sealed_keys(log: Log) -> Iterator[str]:
-    for partition, end in log.ends(partitions_of(log, *SOURCES)).items():
-        if partition.topic in PROVIDERS_WRITE:
-            yield from (m.key.decode(errors="replace") for m in log.read(partition, 0, end) if m.sealed)
+    """A message outside its key's partition counts for nothing, and anybody could have sent it."""
+    for partition, end in log.ends(partitions_of(log, *PROVIDERS_WRITE)).items():
+        for message in log.read(partition, 0, end):
+            home = partition_for(message.key, log.partitions[partition.topic])
+            if message.sealed and home == partition.number:
+                yield message.key.decode(errors="replace")
 
 
 def _check_link(snapshot: Snapshot, before: Snapshot | None) -> None:

@@ -164,6 +164,8 @@ def _whole(number: object) -> int:
 
 
 def _read_lines(path: Path) -> Iterator[tuple[str, Message]]:
+    if not path.exists():
+        raise InputError.of(str(path), "is missing", "check the path, or get the whole export again")
     with path.open("rb") as file:
         for number, text in enumerate(file, start=1):
             try:

@@ -19,7 +19,7 @@ def header_pairs(headers: Headers) -> list[tuple[str, str]]:
 
 
 def headers_of(pairs: Iterable[Sequence[str]]) -> Headers:
-    return tuple((name, to_bytes(value)) for name, value in pairs)
+    return tuple((str(name), to_bytes(value)) for name, value in pairs)
 
 
 def headers_to_json(headers: Headers) -> str:
