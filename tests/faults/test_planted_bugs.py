@@ -1,0 +1,36 @@
+"""A simulator that finds nothing proves little, unless it finds the bugs that it is given."""
+
+import pytest
+
+from gv_stream.arena.gate import Gate
+from tests.faults.invariants import Violation
+from tests.faults.simulation import Run
+
+_is_retry = Gate._is_retry
+
+
+def _never_a_retry(*arguments):
+    _is_retry(*arguments)  # it still refuses a bad id
+    return False
+
+
+def _no_check(*_):
+    pass
+
+
+# What is replaced, by what, and the invariant that then breaks.
+BUGS = {
+    "a retry counts again": ("gate.Gate._is_retry", _never_a_retry, "a good record counts once"),
+    "a replaced worker is not fenced": ("live.view.Token.check_not_behind", _no_check, "the live board"),
+    "the closer ignores imports": ("closer._refuse_during_import", _no_check, "on half of an import"),
+    "a key read late is missed": ("registry.Registry._check_unjudged", _no_check, "each refusal once"),
+}
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_the_simulator_catches(bug, monkeypatch):
+    name, replacement, invariant = BUGS[bug]
+    monkeypatch.setattr(f"gv_stream.arena.{name}", replacement)
+    with pytest.raises(Violation, match=invariant):
+        for seed in range(200):
+            Run(seed).play()
