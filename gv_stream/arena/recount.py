@@ -65,10 +65,13 @@ class Recount(NamedTuple):
             provisional=self.position is None,
             seed=self.week.seed,
             replicates=self.settings.replicates,
+            interval_method=self.settings.interval_method,
             segments=[
                 Segment(
                     competition=fixture.competition,
                     match_id=fixture.match_id,
+                    home_id=fixture.home.id,
+                    away_id=fixture.away.id,
                     segment=STRATA[stratum][0],
                     state=STRATA[stratum][1],
                     outcome=outcome,

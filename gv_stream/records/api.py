@@ -168,6 +168,8 @@ class Status(Answer):
 class Segment(Answer):
     competition: str
     match_id: str
+    home_id: str
+    away_id: str
     segment: int
     state: int = Field(description="Home less away at its start, clipped. With `segment`, the stratum.")
     outcome: int
@@ -185,4 +187,5 @@ class Segments(Answer):
     provisional: bool
     seed: int
     replicates: int
+    interval_method: str
     segments: list[Segment]
