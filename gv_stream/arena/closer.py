@@ -1,4 +1,4 @@
-"""Freezes weeks. It folds the log itself, so it needs no worker and no Redis."""
+"""Freezes weeks. The log is all that it reads, so workers and Redis may be down."""
 
 import hashlib
 import uuid

@@ -12,8 +12,8 @@ UNAUDITED = "Unaudited: the arena has no actions of its own, so these are measur
 ELEMENT_DOES_NOT_CLAIM = (
     "That any one value is right. What would have happened otherwise is never seen.",
     "That it sees a whole model. Whatever a model knows beyond the situations it declares is out of reach.",
-    "That a model of changes is a poor one. A value is read as a situation's worth, so a model that values"
-    " the change an action makes, as VAEP and xT do, lands far below zero.",
+    "That a model of changes is a poor one. A value is read as a situation's worth, so differences between"
+    " states, which VAEP and xT give, score very badly for that reason alone.",
     "That the declared skill is honest. Elements are picked and labelled after the goals are known, so only"
     " the audited skill ranks.",
     "Anything about the other boards. Values need not add up to a participant's ratings.",

@@ -17,7 +17,7 @@ class Spell(NamedTuple):
     sent_off: bool = False
 
     def segments(self, cuts: Sequence[int]) -> int:
-        """Bit i is set if he counts for segment i: he was on for strictly more than half of it."""
+        """Bit i is set if he counts for segment i: his spell covers over half of it."""
         came_on, went_off, _ = self
         bits = 0
         for index in range(SEGMENTS):

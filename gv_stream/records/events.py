@@ -73,7 +73,7 @@ class SendingOff(Clocked):
 
 
 class Withdrawal(Clocked):
-    """A player leaves for good, with no card and no replacement."""
+    """A player goes off and nobody comes on, though he was not sent off."""
 
     kind: Literal["withdrawal"] = "withdrawal"
     team_id: Id
@@ -81,7 +81,7 @@ class Withdrawal(Clocked):
 
 
 class Goal(Clocked):
-    """`team_id` is the side that is credited, also for an own goal."""
+    """`team_id` is the side whose score goes up, whoever touched the ball."""
 
     kind: Literal["goal"] = "goal"
     team_id: Id

@@ -1,4 +1,4 @@
-"""What an operator may change. Every snapshot states the settings it was computed under."""
+"""What an operator may change. A snapshot carries a copy."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

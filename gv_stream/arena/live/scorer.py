@@ -88,7 +88,8 @@ class Scorer(Stage):
                 only = None if EVERYBODY in participants else {p for p in participants if p}
                 self.publish_counts(self.fold.season(name), only)
                 del self._stale[name]
-        elif self.unfinished:
+            self.flush()
+        if self.unfinished:  # also straight after counts, or a steady stream of records would starve them
             name, participant = next(iter(self.unfinished))
             self.publish_intervals(self.fold.season(name), participant)
             del self.unfinished[name, participant]

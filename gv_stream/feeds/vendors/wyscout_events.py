@@ -91,7 +91,7 @@ _IN_GOAL = _Position(5, 50)
 def read_events(draft: Draft, sides: tuple[Side, Side], events: list[Event], played_out: bool) -> None:
     ends, decisive = _scan(draft, events)
     for period, clock in ends.items():
-        # There is no whistle, so a period ends at its last event, unless the match broke off in it.
+        # There is no whistle, so the last event stands in for it, unless the match broke off in it.
         if played_out or period < max(ends):
             draft.period_end(Moment(period, clock))
     _goals(draft, sides, decisive)
