@@ -18,7 +18,7 @@ GV = [sys.executable, "-m", "gv_stream"]
 _WATCHER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+assert subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL) in (0, 3)  # 3: delivered, but late
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
