@@ -16,7 +16,6 @@ from gv_stream.boards.coach import WINDOW_COLUMNS, ClubCounts, coach_row, count_
 from gv_stream.boards.results import CoachRow, PlayerRow
 from gv_stream.boards.season import Season
 from gv_stream.pairs.arrays import Ints
-from gv_stream.records.problems import Unavailable
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -84,7 +83,8 @@ class RatingsScorer(Scorer):
             self._shown[season.name][participant].clubs,
             season.raters[participant].delivered.flags(),
         )
-        return player, coach_row(participant, clubs, self.week.seed, replicates, **flags)
+        method = season.settings.interval_method
+        return player, coach_row(participant, clubs, self.week.seed, replicates, method, **flags)
 
     def _put_rows(self, season: str, player: PlayerRow, coach: CoachRow, current: bool) -> None:
         self.put(season, "player", player.participant, player.model_dump_json().encode())
@@ -95,7 +95,10 @@ class RatingsScorer(Scorer):
         for part in "player", "coach", UPDATING:
             self.put(season, part, participant, None)
         for club in shown.windows:
-            self.table("windows", self.home(participant)).put(field_of(season, participant, club), None)
+            self._drop_windows(season, participant, club)
+
+    def _drop_windows(self, season: str, participant: str, club: str) -> None:
+        self.table("windows", self.home(participant)).put(field_of(season, participant, club), None)
 
     def _inputs(self, season: Season, participant: str) -> bytes:
         """A digest of all that the participant's intervals are drawn from."""
@@ -111,6 +114,10 @@ class RatingsScorer(Scorer):
         changed: dict[Partition, list[tuple[str, str]]] = {}
         for participant in participants:
             shown = self._shown[season.name].setdefault(participant, _Shown())
+            # A season that was counted afresh, under new settings, has no trace of a club that has left it.
+            for club in shown.windows.keys() - season.raters[participant].windows.keys():
+                del shown.windows[club], shown.clubs[club]
+                self._drop_windows(season.name, participant, club)
             for club, rows in season.raters[participant].windows.items():
                 if shown.windows.get(club) is not rows:
                     changed.setdefault(self.home(participant), []).append((participant, club))
@@ -119,11 +126,7 @@ class RatingsScorer(Scorer):
             for name, (participant, club) in zip(fields, names, strict=True):
                 table.put(name, season.raters[participant].windows[club].astype("<i8").tobytes())
             table.flush(self.generation)
-            for cell, (participant, club) in zip(
-                table.view.read_fields(table.name, fields), names, strict=True
-            ):
-                if cell is None:
-                    raise Unavailable("The view lost the coach windows. They will be written again.")
+            for cell, (participant, club) in zip(table.read_back(fields), names, strict=True):
                 shown = self._shown[season.name][participant]
                 shown.clubs[club] = count_windows(np.frombuffer(cell, "<i8").reshape(-1, len(WINDOW_COLUMNS)))
                 shown.windows[club] = season.raters[participant].windows[club]
