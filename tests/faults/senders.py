@@ -97,8 +97,6 @@ class Traffic:
         draft = draft_of(unstamped(record), signer, delivery_id=delivery_id)
         self._sent.append((record, signer, delivery_id, draft))
         self._queue(provider or "feed", draft)
-        if provider and world.happens("key rotated", 0.08):
-            self.rotate_key(provider)
         if world.happens("repeat", 0.1):
             self._queue(provider or "feed", world.chance.choice(self._sent[-8:])[-1])
         if world.happens("bad record", 0.1):

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from gv_stream.arena.closer import close_weeks
 from gv_stream.arena.live.barrier import PATIENCE
-from gv_stream.arena.log import MATCHES
+from gv_stream.arena.log import ELEMENTS, MATCHES, RATINGS
 from gv_stream.records.live import SettingsChange
 from gv_stream.records.settings import Settings
 from gv_stream.records.times import SECOND, WEEK, Week, to_micros
@@ -58,12 +58,21 @@ class Run:
         world.run(self.traffic.senders["admin"])
         # Some runs end in mid-season, with deadlines still to pass.
         records = self._records[: chance.randint(len(self._records) * 3 // 4, len(self._records) * 9 // 8)]
+        fixtures = {}
         for record in records:
             moment, week = to_micros(record.received_at), Week.holding(world.now)
             self.traffic.send(record)
             if moment >= week.as_of:
                 self._end_week(week)
             world.now = max(world.now, moment)
+            if record.type == "ratings" and world.happens("key rotated", 0.08):
+                self._rotate_behind_delivery(record.participant)
+            if record.type == "fixture":
+                fixtures[record.match_id] = record
+            elif (
+                record.type == "ratings" and record.match_id in fixtures and world.happens("struck out", 0.04)
+            ):
+                self._strike_out_and_restore(fixtures[record.match_id])
             for sender in self.traffic.senders.values():
                 if sender.has_work and chance.random() < 0.7:
                     world.run(sender)
@@ -77,13 +86,32 @@ class Run:
             closer.wake()
         self._bustle(12)
 
+    def _rotate_behind_delivery(self, participant):
+        """A scorer may judge the delivery, and then read a revocation with an earlier time."""
+        self.traffic.rotate_key(participant)
+        self.world.run(self.traffic.senders[participant])
+        self._step(self.group.members, RATINGS)
+
+    def _strike_out_and_restore(self, fixture):
+        """Only a replaced worker is sure to see the version in between."""
+        self.group.rebalance([MATCHES])
+        for annulled, workers in (False, self.group.members), (True, self.group.replaced):
+            self.traffic.send(fixture.model_copy(update={"annulled": annulled}))
+            self.world.run(self.traffic.senders["feed"])
+            self._step(workers, MATCHES)
+        self.traffic.send(fixture)
+
+    def _step(self, workers, topic):
+        for worker in [worker for worker in workers if worker.owned[0].topic == topic]:
+            self.world.run(worker)
+
     def _bustle(self, steps):
         world = self.world
         for _ in range(steps):
             if world.happens("import", 0.1):
                 self.traffic.start_import()
             if world.happens("rebalance", 0.06):
-                self.group.rebalance()
+                self.group.rebalance([world.chance.choice([MATCHES, RATINGS, ELEMENTS])])
             if world.happens("settings changed", 0.03):
                 self._change_settings(
                     Week(Week.holding(world.now).as_of - world.chance.randrange(2) * WEEK).label
@@ -120,9 +148,8 @@ class Run:
             for worker in sorted(self.group.members, key=lambda worker: worker.owned[0].topic != MATCHES):
                 self._settle(worker)
         # The last word goes to the scorers that should have none.
-        for worker in self.group.replaced:
-            if worker.owned[0].topic != MATCHES:
-                world.run(worker)
+        for topic in RATINGS, ELEMENTS:
+            self._step(self.group.replaced, topic)
 
     def _settle(self, worker):
         for _ in range(_MOST_STEPS):

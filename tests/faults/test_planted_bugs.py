@@ -23,7 +23,12 @@ BUGS = {
     "a retry counts again": ("gate.Gate._is_retry", _never_a_retry, "a good record counts once"),
     "a replaced worker is not fenced": ("live.view.Token.check_not_behind", _no_check, "the live board"),
     "the closer ignores imports": ("closer._refuse_during_import", _no_check, "on half of an import"),
-    "a key read late is missed": ("registry.Registry._check_unjudged", _no_check, "each refusal once"),
+    "a key read late is missed": (
+        "registry.Registry._check_unjudged",
+        _no_check,
+        "each refusal once|the live",
+    ),
+    "a replaced worker's segments stand": ("live.occupancy.Occupancy._note_derived", _no_check, "the live"),
 }
 
 

@@ -42,19 +42,15 @@ class Group:
         self._around = Surroundings(log, view, lambda: world.now, CHECK_EVERY)
         self.generation = self.alarms = 0
         self.members, self.replaced = [], []  # the latter have not heard of it, and keep running
-        self.rebalance()
+        self.rebalance([MATCHES, RATINGS, ELEMENTS])
 
     def make_stage(self, owned):
         if owned[0].topic == MATCHES:
             return Occupancy(self.log, owned, CHECK_EVERY, self.world.now)
         return (RatingsScorer if owned[0].topic == RATINGS else ElementsScorer)(self._around, owned)
 
-    def rebalance(self):
-        """One topic's partitions move, or at the start, all are given out."""
+    def rebalance(self, topics):
         chance = self.world.chance
-        topics = (
-            [chance.choice([MATCHES, RATINGS, ELEMENTS])] if self.members else [MATCHES, RATINGS, ELEMENTS]
-        )
         for worker in [worker for worker in self.members if worker.owned[0].topic in topics]:
             self.members.remove(worker)
             if self.world.happens(f"a replaced worker of {worker.owned[0].topic} runs on", 0.6):
