@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gv_stream.arena.log import PROVIDERS_WRITE, Log, partition_for, partitions_of
+from gv_stream.arena.log import PROVIDERS_WRITE, Log, partitions_of
 from gv_stream.arena.replay import first_difference, replay, require_same
 from gv_stream.arena.snapshots import Snapshot, mismatch
 from gv_stream.boards.arithmetic import reworked
@@ -45,11 +45,10 @@ def audit(log: Log, snapshots: Sequence[Snapshot], report: Report = quietly) -> 
 
 
 def _sealed_keys(log: Log) -> Iterator[str]:
-    """A message outside its key's partition counts for nothing, and anybody could have sent it."""
+    """Anybody can send a refused message under a participant's name, so one of those hides nobody."""
     for partition, end in log.ends(partitions_of(log, *PROVIDERS_WRITE)).items():
         for message in log.read(partition, 0, end):
-            home = partition_for(message.key, log.partitions[partition.topic])
-            if message.sealed and home == partition.number:
+            if message.sealed and not message.refused:
                 yield message.key.decode(errors="replace")
 
 

@@ -43,6 +43,7 @@ class Message(NamedTuple):
     value: bytes
     headers: Headers = ()
     sealed: bytes | None = None  # in a public export: the digest that stands for the value and headers
+    refused: bool = False  # in a public export: what is sealed counted for nothing
 
     @property
     def place(self) -> str:

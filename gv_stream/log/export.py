@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, PositiveInt, ValidationError
 
-from gv_stream.arena.envelope import digest_of
+from gv_stream.arena.envelope import digest_of, envelope_of
 from gv_stream.arena.log import (
+    CONTROL,
     PROVIDERS_WRITE,
     SNAPSHOTS,
     SOURCES,
@@ -50,7 +51,8 @@ def write_export(log: Log, snapshots: Sequence[Snapshot], folder: Path, *, publi
         for partition, end in position.items():
             with (draft / f"{partition}.jsonl").open("w", encoding="ascii", newline="\n") as file:
                 for message in log.read(partition, 0, end):
-                    secret = partition.topic in PROVIDERS_WRITE or message[:2] in refused
+                    message = message._replace(refused=True) if message[:2] in refused else message
+                    secret = partition.topic in PROVIDERS_WRITE or message.refused
                     file.write(message_line(message, seal=public and secret))
         (draft / SNAPSHOTS).mkdir()
         for number, snapshot in enumerate(snapshots, start=1):
@@ -72,10 +74,13 @@ def write_export(log: Log, snapshots: Sequence[Snapshot], folder: Path, *, publi
 
 def own_deliveries(log: Log, participant: str) -> Iterator[str]:
     """The lines that unseal one participant's part of a public export."""
+    keys = Reader(log, (CONTROL,)).skim().gate.registry.keys
     for topic in PROVIDERS_WRITE:
         partition = Draft(topic, participant.encode(), b"").destination(log.partitions)
         for message in log.read(partition, 0, log.ends([partition])[partition]):
-            if message.key == participant.encode():
+            # Another provider's delivery may be filed under this name by mistake, and is still its secret.
+            signer = keys.get(envelope_of(message.headers).key)
+            if message.key == participant.encode() and signer and signer.participant in (participant, None):
                 yield message_line(message, seal=False)
 
 
@@ -83,7 +88,7 @@ def message_line(message: Message, *, seal: bool) -> str:
     line: dict[str, Any] = {"format": FORMAT, **message.partition._asdict(), "offset": message.offset}
     line |= {"appended_at": message.appended_at, "key": to_text(message.key)}
     if seal:
-        line["sealed"] = digest_of(message).hex()
+        line |= {"sealed": digest_of(message).hex()} | ({"refused": True} if message.refused else {})
     else:
         line |= {"headers": header_pairs(message.headers), "value": to_text(message.value)}
     return json.dumps(line, separators=(",", ":")) + "\n"
@@ -177,7 +182,9 @@ def _read_lines(path: Path) -> Iterator[tuple[str, Message]]:
                 )
                 sealed = bytes.fromhex(line.get("sealed", "")) or None
                 content = (b"", ()) if sealed else (to_bytes(line["value"]), headers_of(line["headers"]))
-                message = Message(*where, to_bytes(line["key"]), *content, sealed)
+                message = Message(
+                    *where, to_bytes(line["key"]), *content, sealed, line.get("refused") is True
+                )
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 raise InputError.of(
                     f"{path}:{number}", "is not an exported message", "get the file again"

@@ -8,6 +8,7 @@ from gv_stream.arena.gate import Gate
 from gv_stream.arena.log import CONTROL, MATCHES, RATINGS, Draft, Message, Partition, partitions_of
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.registry import Stale
+from gv_stream.log.export import own_deliveries
 from gv_stream.records.live import Key, Marker
 from gv_stream.records.models import Ratings
 from gv_stream.records.parse import dump_record
@@ -147,3 +148,9 @@ def test_a_record_outside_its_keys_partition_is_refused_with_the_right_one():
         Message(Partition(MATCHES, (home + 1) % 4), 0, 1, draft.key, draft.value)
     )
     assert (refusal.code, refusal.reason[-11:]) == ("wrong_partition", f"partition {home}")
+
+
+def test_a_delivery_filed_under_anothers_name_is_not_handed_to_that_other(bench):
+    bench.key_of("beta")
+    bench.log.append([signed(bench, ratings()), signed(bench, ratings(), "2")._replace(key=b"beta")])
+    assert [len(list(own_deliveries(bench.log, name))) for name in ("alpha", "beta")] == [1, 0]
