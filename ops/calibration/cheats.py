@@ -7,7 +7,6 @@ from statistics import fmean
 
 import numpy as np
 
-from gv_stream.boards.windows import WINDOW
 from gv_stream.records.models import Excuse, Record
 from ops.calibration.outings import DEADLINE, Outing, Rate, deliver
 
@@ -62,9 +61,9 @@ def recency(outing: Outing, player: str) -> float:
     return outing.number + 1 + outing.share(player)
 
 
-def recency_and_minutes(outing: Outing, player: str) -> float:
-    """The coach column's two bars together."""
-    return recency(outing, player) + sum(o.share(player) for o in outing.so_far[-WINDOW:])
+def recency_with_more_minutes(outing: Outing, player: str) -> float:
+    """The line is one of many mixtures of when a player played and for how long."""
+    return outing.number + 1 + 3 * outing.share(player)
 
 
 def on_top(rate: Rate) -> Rate:
@@ -174,5 +173,5 @@ PLAYER_CHEATS: dict[str, Cheat] = {
 }
 COACH_CHEATS: dict[str, Cheat] = {
     "recency line": rating(recency),
-    "recency and minutes": rating(recency_and_minutes),
+    "minutes tripled": rating(recency_with_more_minutes),
 }

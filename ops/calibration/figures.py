@@ -1,6 +1,7 @@
 """What one entrant's rows from many seasons add up to."""
 
 from collections.abc import Iterable
+from math import nan
 from statistics import fmean, stdev
 
 from gv_stream.boards.results import Row
@@ -26,7 +27,7 @@ def held(rows: list[Row]) -> float:
 def width(rows: list[Row]) -> float:
     """The intervals' mean width, over the width that the spread between the seasons calls for."""
     needed = 2 * NORMAL_END * stdev(row.skill for row in rows)
-    return fmean(row.interval[1] - row.interval[0] for row in rows) / needed
+    return fmean(row.interval[1] - row.interval[0] for row in rows) / needed if needed else nan
 
 
 def print_table(head: list[str], lines: Iterable[list[str]]) -> None:
