@@ -68,6 +68,7 @@ class Played:
         self.by_slot: list[Match] = []
         self.player_ids: list[list[str]] = []  # by slot, in the order of its appearances
         self._competitions, self.clubs, self._players = Codes(), Codes(), Codes()
+        self._keyed: list[tuple[str, str, int]] = []  # competition, match id and slot
         self._in_order: Ints | None = None
 
     def update(self, changed: Mapping[str, tuple[Match, int] | None]) -> Turnover:
@@ -106,8 +107,9 @@ class Played:
     def in_order(self) -> Ints:
         """The slots in force, by competition and then match id: an order that arrival has no part in."""
         if self._in_order is None:
-            keyed = sorted((self.by_slot[s].fixture.competition, name, s) for name, s in self.slot_of.items())
-            self._in_order = np.array([slot for _, _, slot in keyed], np.int64)
+            # Quick, since all but the latest are in order already.
+            self._keyed = sorted(key for key in self._keyed if self.slot_of.get(key[1]) == key[2])
+            self._in_order = np.array([slot for _, _, slot in self._keyed], np.int64)
         return self._in_order
 
     def _append(self, added: Iterable[tuple[Match, int]]) -> None:
@@ -117,6 +119,7 @@ class Played:
         for match, due_at in added:
             slot = self.slot_of[match.fixture.match_id] = len(self.by_slot)
             self.by_slot.append(match)
+            self._keyed.append((match.fixture.competition, match.fixture.match_id, slot))
             self.player_ids.append(self._add_appearances(match, slot, columns))
             first, stop = stop, stop + len(self.player_ids[slot])
             matches.append(self._match_row(match, due_at, first, stop))

@@ -34,6 +34,11 @@ class PlayerScore:
         self._played, self._delivered = played, delivered
         self._tally = Tally(len(STRATA), signals=3)
 
+    @property
+    def version(self) -> int:
+        """The same for as long as the table of segments is."""
+        return self._tally.moves
+
     def retract(self, slots: Ints) -> None:
         self._tally.retract(_places(slots))
 

@@ -38,6 +38,7 @@ class Season:
         self.competition_of: dict[str, str] = {}  # every fixture of the season, finished or not
         self.elements = ElementBoard(self.played, ledger, settings)
         self._yardsticks = Yardsticks()
+        self._unmeasured: list[Ints] = []  # slots that have moved since the yardsticks were last updated
         self._windows: dict[str, Windows] = {}
         self._unseen = Changes(set(ledger.facts), Changes.none().deliveries)
 
@@ -48,10 +49,17 @@ class Season:
 
     def settle(self, report: Report = quietly) -> None:
         changes, self._unseen = self._unseen, Changes.none()
-        played = self.played
+        if not changes.matches and not changes.deliveries:
+            return
         turnover = self._take_matches(changes.matches)
         self.elements.note(changes, turnover)
-        moved = np.concatenate(turnover)
+        self._unmeasured.append(np.concatenate(turnover))
+        if self.ledger.deliveries["ratings"]:  # a fold of elements alone needs no baseline and no windows
+            moved, self._unmeasured = np.concatenate(self._unmeasured), []
+            self._settle_raters(changes, turnover, moved, report)
+
+    def _settle_raters(self, changes: Changes, turnover: Turnover, moved: Ints, report: Report) -> None:
+        played = self.played
         # Participants with the same deliveries outstanding share the work of finding the elevens.
         elevens = lru_cache(maxsize=2)(lambda slots: Elevens(played, np.frombuffer(slots, np.int64)))
         if len(moved):
@@ -64,6 +72,8 @@ class Season:
             report("Counting pairs", done, len(senders))
             if sent.keys().isdisjoint(self.competition_of.keys()):
                 self.raters.pop(participant, None)
+                continue
+            if participant in self.raters and not len(moved) and not changes.deliveries[participant]:
                 continue
             match_ids = changes.deliveries[participant] if participant in self.raters else played.slot_of
             if participant not in self.raters:

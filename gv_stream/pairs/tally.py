@@ -17,6 +17,7 @@ class Tally:
         self.signals = np.empty((0, signals), np.int64)
         self.outcomes = np.empty(0, np.int64)
         self.counts = np.zeros((strata, signals, 5), np.int64)
+        self.moves = 0  # grows whenever a row does anything, even if the counts come out the same
 
     def put(self, places: Array, strata: Array, signals: Array, outcomes: Array) -> None:
         """Replace what is in these places."""
@@ -40,6 +41,7 @@ class Tally:
     def _move(self, places: Array, strata: Array, *, adding: bool) -> None:
         for stratum in set(strata.tolist()) - {ABSENT}:
             moving = places[strata == stratum]
+            self.moves += len(moving)
             if len(moving) > _FEW:
                 self.strata[moving] = stratum if adding else ABSENT
                 rows = np.flatnonzero(self.strata == stratum)

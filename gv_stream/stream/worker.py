@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ class _SkippingConsumer(Consumer):  # type: ignore[misc]
 
 
 def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
+    # A whistle passes through five threads, and by default each could wait 5 ms for its turn.
+    sys.setswitchinterval(0.001)
     log = KafkaLog(arena.kafka)
     arena.environment.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     arena.log = log

@@ -1,5 +1,6 @@
 """The live arena on real Kafka and Redis: `ops/services python ops/benchmarks/arena.py [PART...]`."""
 
+import gc
 import json
 import os
 import signal
@@ -22,6 +23,7 @@ from gv_stream.arena.fold import Fold
 from gv_stream.arena.live.board import LiveBoards, field_of
 from gv_stream.arena.log import MATCHES, RATINGS, partitions_of
 from gv_stream.arena.replay import replay
+from gv_stream.cli.app import GC_THRESHOLDS
 from gv_stream.feeds.record_files import entry_of
 from gv_stream.log.topics import apply_topics
 from gv_stream.records.models import Record
@@ -64,8 +66,9 @@ def matches_shown(arena: Arena) -> int:
 
 
 def throughput() -> None:
-    """Twenty leagues, one event to a record."""
-    arena, records = new_arena(), season(20, 0)
+    """Twenty leagues, one event to a record. One participant rates the first, so that all is scored."""
+    arena = new_arena()
+    records = [r for r in season(20, 1) if r.type != "ratings" or int(r.match_id[1:]) <= 380]
     finished = sum(record.type == "fixture" for record in records)
     os.environ["GV_SESSION_SECONDS"] = "120"  # the worker is held still while the topic is filled
     with workers(arena, 1) as (worker,):
@@ -145,9 +148,7 @@ def latency() -> None:
         f"whistle to counts in Redis: {slow * 1000:.0f} ms at p99, median {median * 1000:.0f} ms",
         slow <= 0.25,
     )
-    print(
-        f"       a recount of records in memory: {scratch:.2f} s, {scratch / slow:.0f}x that p99"
-    )
+    print(f"       a recount of records in memory: {scratch:.2f} s, {scratch / slow:.0f}x that p99")
     slow = np.percentile(to_intervals, 99)
     judge(f"whistle to new intervals: {slow:.2f} s at p99", slow <= 3)
 
@@ -176,6 +177,7 @@ def verification() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(*GC_THRESHOLDS)  # as every command does
     for part in throughput, latency, verification:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -1,6 +1,5 @@
 """The live player board and coach column."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Sequence
@@ -27,7 +26,7 @@ class _Shown:
     windows: dict[str, Ints] = field(default_factory=dict)
     clubs: dict[str, ClubCounts] = field(default_factory=dict)  # counted from the view's windows
     drawn: tuple[PlayerRow, CoachRow] | None = None  # the last rows that had intervals
-    drawn_from: bytes = b""
+    drawn_from: object = None
 
 
 class RatingsScorer(Scorer):
@@ -100,14 +99,11 @@ class RatingsScorer(Scorer):
     def _drop_windows(self, season: str, participant: str, club: str) -> None:
         self.table("windows", self.home(participant)).put(field_of(season, participant, club), None)
 
-    def _inputs(self, season: Season, participant: str) -> bytes:
-        """A digest of all that the participant's intervals are drawn from."""
-        table = season.raters[participant].player.table()
-        digest = hashlib.sha256(f"{self.week.seed} {season.settings}".encode())
-        clubs = sorted(self._shown[season.name][participant].clubs.items())
-        for column in (*table, *(counted.counts for _, counted in clubs if counted.rows)):
-            digest.update(column.tobytes())
-        return digest.digest()
+    def _inputs(self, season: Season, participant: str) -> object:
+        """Equal for as long as the participant's intervals would be."""
+        score, clubs = season.raters[participant].player, self._shown[season.name][participant].clubs
+        by_club = {club: counted.counts.tobytes() for club, counted in clubs.items() if counted.rows}
+        return self.week, score, score.version, by_club
 
     def _count_from_windows(self, season: Season, participants: list[str]) -> None:
         """Store the windows that have changed in the view, and count the coach column from what it holds."""
