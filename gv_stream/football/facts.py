@@ -30,7 +30,7 @@ class Latest(Generic[T]):
         """Take the value if it wins. An exact repeat of its `source` record never does."""
         if received_at > self.received_at:
             self.received_at, self._tied = received_at, (source,)
-        elif received_at < self.received_at or any(s is not source and s == source for s in self._tied):
+        elif received_at < self.received_at or source in self._tied:
             return False
         else:
             self._tied += (source,)
@@ -56,9 +56,13 @@ class MatchFacts:
         return twin
 
     def offer_events(self, record: Events, received_at: int) -> None:
-        for event in (events := record.events):
+        events = record.events
+        if len(events) > 1:  # of two with one id, the first would make the second look like a repeat
+            last = {event.id: event for event in events}
+            events = [event for event in events if last[event.id] is event]
+        for event in events:
             latest = self._events.get(name := event.id) or Latest()
-            if latest.offer(event, received_at, events):
+            if latest.offer(event, received_at, record.events):
                 # Moved to the end, so that the order of the dictionary breaks ties in `events`.
                 self._events.pop(name, None)
                 self._events[name] = latest

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gv_stream.football.clock import SEGMENTS, Axis
+from gv_stream.football.clock import Axis
 from gv_stream.records.events import Change, Lineup
 
 _AT_THE_SAME_MOMENT = {"substitution": 0, "sending_off": 1, "withdrawal": 2}
@@ -19,11 +19,12 @@ class Spell(NamedTuple):
     def segments(self, cuts: Sequence[int]) -> int:
         """Bit i is set if he counts for segment i: his spell covers over half of it."""
         came_on, went_off, _ = self
-        bits = 0
-        for index in range(SEGMENTS):
-            start, end = cuts[index], cuts[index + 1]
+        bits, bit, start = 0, 1, 0
+        for end in cuts[1:]:
             seconds = (end if end < went_off else went_off) - (start if start > came_on else came_on)
-            bits |= (2 * seconds > end - start) << index
+            if 2 * seconds > end - start:
+                bits |= bit
+            bit, start = 2 * bit, end
         return bits
 
 

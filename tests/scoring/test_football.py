@@ -121,6 +121,16 @@ def test_on_a_tie_the_later_record_wins_but_an_exact_repeat_does_not():
     assert ledger.finished["m"].axis.half_time == 47 * 60
 
 
+def test_a_repeat_may_be_the_very_same_object_and_an_id_may_come_twice_in_a_record():
+    halves = [event("period_end", 1, clock, "half") for clock in ("45:00", "46:00", "47:00")]
+    first, second = as_record(events(halves[0])), as_record(events(*halves[1:]))
+    ledger = ledger_of(FIXTURE, WHOLE)
+    for record in first, second, first:
+        ledger.add(Entry(record, START + 5 * HOUR))
+    ledger.settle()
+    assert ledger.finished["m"].axis.half_time == 47 * 60
+
+
 def deadline(hours):
     return {"type": "deadline", "match_ids": ["m"], "due_at": (KICKOFF + timedelta(hours=hours)).isoformat()}
 
