@@ -52,8 +52,8 @@ def rehearse(
     `records` are JSON Lines files, record models or dictionaries. `ratings` and `elements` map each
     participant to a table, which counts as delivered on time, and `actions` is a table of the arena's own.
     A table is a file or a pandas or polars frame. `columns` gives the tables' own names for ours, and `ids`
-    maps a participant to a table of its ids. With no `week`, it scores as of the Monday after the latest record or
-    deadline. Raises `InputError` with every problem found.
+    maps a participant to a table of its ids. With no `week`, it scores as of the Monday after the latest
+    record or deadline. Raises `InputError` with every problem found.
     """
     changes = dict(settings or {}) | ({} if replicates is None else {"replicates": replicates})
     chosen = changed_settings(Settings(), changes)
