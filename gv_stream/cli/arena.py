@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from gv_stream.cli.opening import open_arena
-from gv_stream.cli.options import RecordFiles, SettingChanges, WeekLabel, setting_values
+from gv_stream.cli.options import (
+    ActionTable,
+    ColumnNames,
+    ElementTables,
+    IdMaps,
+    RatingTables,
+    RecordFiles,
+    SettingChanges,
+    WeekLabel,
+    assignments,
+    setting_values,
+)
 from gv_stream.cli.output import plain, progress, start_logging, warn
 from gv_stream.records.problems import InputError
 
@@ -18,19 +29,28 @@ def load(
     records: Annotated[
         list[Path] | None, typer.Argument(metavar="RECORDS...", help="JSON Lines files.")
     ] = None,
+    ratings: RatingTables = None,
+    elements: ElementTables = None,
+    actions: ActionTable = None,
+    column: ColumnNames = None,
+    ids: IdMaps = None,
     abandon: Annotated[bool, typer.Option("--abandon", help="Give up imports that were cut short.")] = False,
 ) -> None:
-    """Import records that state their own times. Nothing is written unless all are good."""
-    from gv_stream.cli.loading import checked_records
+    """Import records that state their own times, and past tables. Nothing is written unless all are good."""
+    from gv_stream.cli.loading import Tables, checked_records
 
-    if not records and not abandon:
+    named = assignments("--ratings", ratings), assignments("--elements", elements), actions
+    tables = (
+        Tables(*named, assignments("--column", column), assignments("--ids", ids)) if any(named) else None
+    )
+    if not (records or tables or abandon):
         raise InputError.of("gv load", "no file is named", "write gv load RECORDS...")
     with open_arena(create=True) as arena:
         if abandon:
             print(f"Abandoned {arena.operator.abandon_imports()} unfinished imports.")
-        if records:
+        if records or tables:
             with progress() as report:
-                checked = checked_records(arena, records, imported=True, report=report)
+                checked = checked_records(arena, records or [], imported=True, report=report, tables=tables)
                 arena.operator.load(checked.records, report)
             for warning in checked.warnings:
                 warn(warning)

@@ -15,6 +15,22 @@ SeasonName = Annotated[
 ]
 WeekLabel = Annotated[str, typer.Argument(metavar="LABEL", help="An ISO week, as in 2018-W20.")]
 RecordFiles = Annotated[list[Path], typer.Argument(metavar="RECORDS...", help="JSON Lines files of records.")]
+RatingTables = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=FILE", help="A table of match_id, player_id and rating, taken as on time."),
+]
+ElementTables = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=FILE", help="A table of valued elements, taken as on time."),
+]
+ActionTable = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A table of the arena's own actions, for the audited element score."),
+]
+IdMaps = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=FILE", help="A table of kind, own_id and arena_id for that participant."),
+]
 ColumnNames = Annotated[
     list[str] | None,
     typer.Option(

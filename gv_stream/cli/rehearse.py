@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gv_stream.cli.options import (
+    ActionTable,
     AsJson,
     ColumnNames,
+    ElementTables,
+    IdMaps,
+    RatingTables,
     RecordFiles,
     SeasonName,
     SettingChanges,
@@ -26,22 +30,9 @@ commands = typer.Typer()
 @commands.command()
 def rehearse(
     records: RecordFiles,
-    ratings: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME=FILE", help="A table of match_id, player_id and rating, taken as on time."
-        ),
-    ] = None,
-    elements: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=FILE", help="A table of valued elements, taken as on time."),
-    ] = None,
-    actions: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="A table of the arena's own actions, for the audited element score."
-        ),
-    ] = None,
+    ratings: RatingTables = None,
+    elements: ElementTables = None,
+    actions: ActionTable = None,
     week: Annotated[
         str | None,
         typer.Option(
@@ -60,10 +51,7 @@ def rehearse(
         typer.Option(metavar="NAME=NAME", help="Add the disagreement map of two participants."),
     ] = None,
     column: ColumnNames = None,
-    ids: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=FILE", help="A table of kind, own_id and arena_id for that participant."),
-    ] = None,
+    ids: IdMaps = None,
     changes: SettingChanges = None,
     as_json: AsJson = False,
 ) -> None:

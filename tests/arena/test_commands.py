@@ -147,6 +147,20 @@ def test_replay_fails_if_the_log_was_altered_and_a_backup_restores_it(folder, tm
     assert run_gv("verify", GV_DATA=tmp_path / "restored").returncode == 0
 
 
+def test_a_real_seasons_tables_are_loaded_as_on_time_and_frozen_as_rehearsal_scores_them(data, tmp_path):
+    tables = [f"--ratings=xt={data}/xt-ratings.csv", f"--elements=xt={data}/xt-elements.parquet"]
+    tables.append(f"--actions={data}/actions.parquet")
+    assert run_gv("load", data / "season.jsonl", cwd=tmp_path).returncode == 0
+    assert run_gv("load", *tables, cwd=tmp_path).returncode == 0
+    assert run_gv("close", "2017-W38", cwd=tmp_path).returncode == 0
+    frozen = json.loads(run_gv("snapshot", "2017-W38", cwd=tmp_path).stdout)
+    rehearsed = json.loads(
+        run_gv("rehearse", data / "season.jsonl", *tables, "--week=2017-W38", "--json").stdout
+    )
+    assert frozen["element"][0]["audited"]["situations"] > 0
+    assert all(frozen[board] == rehearsed[board] for board in ("player", "coach", "element"))
+
+
 def test_an_import_with_any_bad_record_writes_nothing(tmp_path):
     write_records(tmp_path / "bad.jsonl", [*small_season(), unstamped(small_season()[0])])
     assert "received_at is missing" in run_gv("load", "bad.jsonl", cwd=tmp_path).stderr

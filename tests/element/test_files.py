@@ -9,8 +9,7 @@ import polars as pl
 import pytest
 
 import gv_stream
-from gv_stream import rehearsal
-from gv_stream.feeds import batches
+from gv_stream.feeds import batches, named_tables
 from gv_stream.feeds.element_rules import nearest_label
 from gv_stream.feeds.element_tables import read_actions, read_elements
 from gv_stream.feeds.record_files import write_records
@@ -222,7 +221,7 @@ def test_actions_take_no_wildcard():
 
 @pytest.mark.parametrize("in_memory", [0, 10**6])
 def test_tables_score_as_the_same_records_do(tables, monkeypatch, in_memory):
-    monkeypatch.setattr(rehearsal, "_ELEMENTS_IN_MEMORY", in_memory)
+    monkeypatch.setattr(named_tables, "_ELEMENTS_IN_MEMORY", in_memory)
     elements, actions = (table.sample(fraction=1, shuffle=True, seed=1) for table in tables)
     mirror = of_type(small(), "elements", "mirror")
     from_tables = gv_stream.rehearse(FOOTBALL + mirror, elements={"surveyor": elements}, actions=actions)
