@@ -1,7 +1,6 @@
 import json
 import re
-import runpy
-from pathlib import Path
+import sys
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from gv_stream.feeds.vendors.store import facts_of, read_football
 from gv_stream.records.vocabulary import ACTIONS, ZONES
 from tests.conftest import run_gv
 from tests.feeds.made_up import Imported, read_back
+from tests.test_docs import blocks, run_block
 
 
 def import_feed(data, vendor, folder):
@@ -101,11 +101,11 @@ def test_vaep_scores_on_the_imported_season_as_on_the_reference(data, season):
     assert row["skill"] == pytest.approx(week["player"][0]["skill"], abs=0.005)
 
 
-def test_the_tutorial_leads_from_the_imported_season_to_a_board(season, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(season[1].parent)
-    Path("rate.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    runpy.run_path("rate.py")
-    command = re.search(r"^gv (rehearse .*)", page, re.MULTILINE)[1]
-    [row] = json.loads(run_gv(*command.split(), "--replicates", 10, "--json").stdout)["player"]
-    assert row["segments"] > 3_000 and row["somers_d"] > 0
+def test_the_tutorial_leads_from_the_imported_season_to_a_board(season):
+    folder, (_, look, house, own) = season[1].parent, blocks("docs/tutorial.md", "sh")
+    assert "2499781" in run_block(["sh", "-e"], look, folder)
+    assert "house-situations" in run_block(["sh", "-e"], house, folder)
+    run_block([sys.executable], blocks("docs/tutorial.md", "python")[0], folder)
+    assert re.search(
+        r"mine against house-actions: .* on 3,\d{3} shared", run_block(["sh", "-e"], own, folder)
+    )
