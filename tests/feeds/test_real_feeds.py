@@ -103,7 +103,7 @@ def test_vaep_scores_on_the_imported_season_as_on_the_reference(data, season):
 
 def test_the_tutorial_leads_from_the_imported_season_to_a_board(season):
     folder, (_, look, house, own) = season[1].parent, blocks("docs/tutorial.md", "sh")
-    assert "2499781" in run_block(["sh", "-e"], look, folder)
+    assert "Chelsea 0-1" in run_block(["sh", "-e"], look, folder)
     assert "house-situations" in run_block(["sh", "-e"], house, folder)
     run_block([sys.executable], blocks("docs/tutorial.md", "python")[0], folder)
     assert re.search(

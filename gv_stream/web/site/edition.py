@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from pydantic import ValidationError
-
 from gv_stream.arena.fold import Fold
 from gv_stream.arena.live.board import LiveBoard
 from gv_stream.arena.snapshots import Snapshot
 from gv_stream.boards.results import Board
+from gv_stream.records.problems import InputError
 from gv_stream.records.times import Week
 from gv_stream.web.site.paths import SeasonPaths
 from gv_stream.web.site.standings import Standing, standings_of
@@ -26,7 +25,7 @@ class FrozenWeek(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
-        with suppress(ValidationError):
+        with suppress(InputError):
             board = snapshot.board
             return cls(snapshot, board.matches, standings_of(board))
         return cls(snapshot, None, {})
