@@ -138,7 +138,8 @@ class KafkaLog:
     @contextmanager
     def _consumer(self, starts: Position) -> Iterator[rdkafka.Consumer]:
         with self._lock:
-            consumer = self._idle_consumers.pop() if self._idle_consumers else self._new_consumer()
+            idle = self._idle_consumers.pop() if self._idle_consumers else None
+        consumer = self._new_consumer() if idle is None else idle
         consumer.assign([rdkafka.TopicPartition(self.names[t], n, start) for (t, n), start in starts.items()])
         try:
             yield consumer
@@ -161,7 +162,14 @@ class KafkaLog:
             "fetch.queue.backoff.ms": 10,
             "queued.max.messages.kbytes": 16_384,
         }
-        return rdkafka.Consumer(self.settings.for_librdkafka() | reading)
+        consumer = rdkafka.Consumer(self.settings.for_librdkafka() | reading)
+        try:
+            for name in self.names.values():  # or the first read of each topic waits a second for its leaders
+                consumer.list_topics(name, self.settings.timeout_seconds)
+        except rdkafka.KafkaException as error:
+            consumer.close()
+            raise unavailable(self.settings, error.args[0].str()) from error
+        return consumer
 
     def _fetch(self, consumer: rdkafka.Consumer, most: int, patience: float) -> list[Any]:
         """Messages, and marks of a partition's end. `consume` alone would wait for a full batch."""

@@ -113,7 +113,10 @@ def main(sizes: list[int]) -> None:
     columns = []
     for leagues in sizes:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            columns.append(dict(measure(leagues)))
+            columns.append({})
+            for name, cost in measure(leagues):
+                columns[-1][name] = cost
+                print(leagues, name, cost, sep="\t", file=sys.stderr)
     print("| Leagues |", " | ".join(map(str, sizes)), "|\n|---" + "|--:" * len(sizes) + "|")
     for name in columns[0]:
         print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
