@@ -55,8 +55,7 @@ def test_every_link_leads_somewhere(page):
 def test_every_command_and_setting_is_in_the_manual():
     reference = (ROOT / "docs/reference.md").read_text()
     assert [name for name in typer.main.get_command(app).commands if f"`gv {name}" not in reference] == []
-    settings = reference + (ROOT / "docs/element-board.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name}`" not in settings] == []
+    assert [name for name in Settings.model_fields if f"`{name}`" not in reference] == []
 
 
 def test_the_readmes_rehearsal_runs_from_the_shell_and_from_python(tmp_path):
