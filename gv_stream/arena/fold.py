@@ -58,22 +58,11 @@ class Fold:
             season.note(changes)
 
     def seasons(self) -> list[str]:
-        return sorted({fixture.season for fixture in self.ledger.fixtures()})
-
-    def latest_season(self) -> str | None:
-        """That of the latest finished match; with none finished, that of the latest fixture."""
-        self.settle()
-        fixtures = [match.fixture for match in self.ledger.finished.values()] or self.ledger.fixtures()
-        return max((fixture.kickoff, fixture.season) for fixture in fixtures)[1] if fixtures else None
+        return self.ledger.seasons()
 
     def choose_season(self, name: str | None) -> str | None:
-        """The season that a user named, which must be known, or else the latest."""
-        if name is None:
-            return self.latest_season()
-        if name not in (known := self.seasons()):
-            mend = f"name one of {', '.join(map(quoted, known))}" if known else "leave the season out"
-            raise InputError.of("season", f"no fixture so far is in {quoted(name)}", mend)
-        return name
+        self.settle()
+        return self.ledger.choose_season(name)
 
     def season(self, name: str, report: Report = quietly) -> Season:
         """The season, with its counts up to date."""

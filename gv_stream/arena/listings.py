@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gv_stream.arena.fold import Fold
 from gv_stream.boards.element.sums import judge_rows
 from gv_stream.football.ledger import Ledger
 from gv_stream.football.match import Match
@@ -15,16 +14,9 @@ from gv_stream.records.times import NEVER, to_datetime
 from gv_stream.records.vocabulary import ACTIONS, SHAPE, STATES, ZONES
 
 
-def choose_season(ledger: Ledger, season: str | None) -> str | None:
-    """`ledger` must be settled."""
-    fold = Fold()
-    fold.ledger = ledger
-    return fold.choose_season(season)
-
-
 def fixtures_of(ledger: Ledger, season: str | None, now: int) -> list[Fixture]:
     """By default, the latest season's and any other that can still be delivered for. In kick-off order."""
-    chosen = choose_season(ledger, season)
+    chosen = ledger.choose_season(season)
     excused = {match_id for (_, match_id), until in ledger.exceptions.items() if (until.value or 0) >= now}
 
     def is_open(match_id: str) -> bool:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from gv_stream.arena.book import Book, Logged
 from gv_stream.arena.fold import Fold
-from gv_stream.arena.listings import choose_season
 from gv_stream.arena.log import Partition, Position
 from gv_stream.arena.snapshots import Snapshot
 from gv_stream.boards.results import HeadToHead
@@ -33,7 +32,7 @@ class Recount(NamedTuple):
     @classmethod
     def live(cls, book: Book, participants: tuple[str, ...], season: str | None, now: int) -> "Recount":
         week = Week.holding(now)
-        season, settings = choose_season(book.ledger, season), book.gate.registry.settings_for(week)
+        season, settings = book.ledger.choose_season(season), book.gate.registry.settings_for(week)
         return cls(participants, season, week, settings, None, *_records(book, participants))
 
     @classmethod

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gv_stream.arena.book import REFUSALS_KEPT, Book, Logged, Slot
-from gv_stream.arena.listings import choose_season, listings_of
+from gv_stream.arena.listings import listings_of
 from gv_stream.records.api import DeliveryStatus, Listing, MatchStatus, RefusalStatus, State, Status
 from gv_stream.records.receipts import DeliveryType
 from gv_stream.records.times import NEVER, to_datetime, to_micros, to_text
@@ -34,7 +34,7 @@ def status_of(
     ]
     return Status(
         participant=participant,
-        season=choose_season(book.ledger, season),
+        season=book.ledger.choose_season(season),
         as_of=to_datetime(now),
         matches=[
             _line(

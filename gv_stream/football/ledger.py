@@ -8,6 +8,7 @@ from gv_stream.football.facts import Latest, MatchFacts
 from gv_stream.football.match import Match, close_match
 from gv_stream.football.outlines import is_repeat, outlined
 from gv_stream.records.models import Actions, Entry, Fixture
+from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.times import to_micros
 
 DeliveryType = Literal["ratings", "elements"]
@@ -87,6 +88,19 @@ class Ledger:
 
     def fixtures(self) -> list[Fixture]:
         return [facts.fixture.value for facts in self.facts.values() if facts.fixture.value]
+
+    def seasons(self) -> list[str]:
+        return sorted({fixture.season for fixture in self.fixtures()})
+
+    def choose_season(self, name: str | None) -> str | None:
+        """The named season, or that of the latest finished match or, with none, fixture. Settle first."""
+        if name is None:
+            fixtures = [match.fixture for match in self.finished.values()] or self.fixtures()
+            return max((fixture.kickoff, fixture.season) for fixture in fixtures)[1] if fixtures else None
+        if name not in (known := self.seasons()):
+            mend = f"name one of {', '.join(map(quoted, known))}" if known else "leave the season out"
+            raise InputError.of("season", f"no fixture so far is in {quoted(name)}", mend)
+        return name
 
     def standing(self, delivery_type: DeliveryType, participant: str, match_id: str) -> Standing:
         sent = self.deliveries[delivery_type].get(participant, {}).get(match_id, ())

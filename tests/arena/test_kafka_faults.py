@@ -70,7 +70,7 @@ class Season(Cluster):
 
         def same_board():
             live = self.board()
-            expected = fold.board(fold.latest_season(), Week.parse(live.week))
+            expected = fold.board(fold.choose_season(None), Week.parse(live.week))
             assert (live.matches, live.player, live.coach) == (
                 expected.matches,
                 expected.player,

@@ -40,7 +40,7 @@ def _pages(log: Log, now: int, report: Report) -> Pages:
     reader, fold, week = Reader(log), Fold(as_of=now), Week.holding(now)
     fold.extend(reader.read_to(report=report))
     fold.configure(reader.gate.registry.settings_for(week))
-    latest, seasons = fold.latest_season(), fold.seasons()
+    latest, seasons = fold.choose_season(None), fold.seasons()
     boards = [
         provisional(fold.board(name, week, report=report), seasons, stalled=False)
         for name in (latest, *(name for name in seasons if name != latest))
