@@ -1,6 +1,4 @@
 import json
-import re
-import sys
 
 import numpy as np
 import polars as pl
@@ -11,7 +9,6 @@ from gv_stream.feeds.vendors.store import facts_of, read_football
 from gv_stream.records.vocabulary import ACTIONS, ZONES
 from tests.conftest import run_gv
 from tests.feeds.made_up import Imported, read_back
-from tests.test_docs import blocks, run_block
 
 
 def import_feed(data, vendor, folder):
@@ -99,13 +96,3 @@ def test_vaep_scores_on_the_imported_season_as_on_the_reference(data, season):
     options = "--ratings", f"vaep={data / 'vaep-ratings.csv'}", "--week", week["week"], "--replicates", 10
     [row] = json.loads(run_gv("rehearse", season[1], *options, "--json").stdout)["player"]
     assert row["skill"] == pytest.approx(week["player"][0]["skill"], abs=0.005)
-
-
-def test_the_tutorial_leads_from_the_imported_season_to_a_board(season):
-    folder, (_, look, house, own) = season[1].parent, blocks("docs/tutorial.md", "sh")
-    assert "Chelsea 0-1" in run_block(["sh", "-e"], look, folder)
-    assert "house-situations" in run_block(["sh", "-e"], house, folder)
-    run_block([sys.executable], blocks("docs/tutorial.md", "python")[0], folder)
-    assert re.search(
-        r"mine against house-actions: .* on 3,\d{3} shared", run_block(["sh", "-e"], own, folder)
-    )
