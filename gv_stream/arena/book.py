@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from gv_stream.arena.envelope import digest_of, envelope_of
 from gv_stream.arena.gate import Gate, Refusal
+from gv_stream.arena.listings import Listings
 from gv_stream.arena.log import CONTROL, PROVIDERS_WRITE, SOURCES, Log, Message, Partition, partitions_of
 from gv_stream.arena.registry import Holder
 from gv_stream.arena.validation import Known
@@ -56,6 +57,8 @@ class Book:
 
     def __init__(self, log: Log) -> None:
         self.gate, self.ledger, self.known = Gate(log.partitions), Ledger(), Known({}, {})
+        self.identity = object()  # tells it from a later book, and does not keep it in memory
+        self.listings = Listings(self.ledger)
         self._log, self._position = log, dict.fromkeys(partitions_of(log, *SOURCES), 0)
         self.football: list[tuple[Partition, int, Entry]] = []  # all but deliveries, with their offsets
         self.by_sender: defaultdict[str, list[Logged]] = defaultdict(list)  # in the order of the log
@@ -81,17 +84,13 @@ class Book:
                 self._take(message)
                 self._position[partition] = message.offset + 1  # a read that fails goes on from here
             self._position[partition] = end
-        self.known.update(self.ledger, self.ledger.settle().matches)
+        changed = self.ledger.settle().matches
+        self.known.update(self.ledger, changed)
+        self.listings.update(changed)
 
     def holder(self, public_key: str) -> Holder | None:
         """By all that the log says, so that no difference between clocks keeps a revoked key alive."""
         return self.gate.registry.holder(public_key, NEVER - 1)
-
-    def standing(self, slot: Slot) -> tuple[Logged | None, int]:
-        """The delivery that counts as things stand, and the participant's own deadline."""
-        exception = self.ledger.exceptions.get((slot.participant, slot.match_id))
-        due_at = self.ledger.facts[slot.match_id].due_at
-        return _judge(self.by_slot.get(slot, []), due_at, exception.value if exception else None)
 
     def receipt(self, logged: Logged, signer: Signer) -> Receipt:
         """Made only of what the log held when the delivery joined it, so it never changes."""
@@ -116,7 +115,7 @@ class Book:
         if logged.received_at <= (due_at := then.due_at):
             return "no_deadline" if due_at == NEVER else "on_time", due_at
         earlier = [other for other in self.by_slot[logged.slot] if other.offset < logged.offset]
-        _, due_at = _judge(earlier, due_at, _before(logged, self._exceptions[participant, match_id]))
+        _, due_at = standing_of(earlier, due_at, _before(logged, self._exceptions[participant, match_id]))
         return "by_exception" if logged.received_at <= due_at else "late", due_at
 
     def _take(self, message: Message) -> None:
@@ -177,6 +176,7 @@ def _before(logged: Logged, history: History[T]) -> T | None:
     return None
 
 
-def _judge(sent: Sequence[Logged], due_at: int, until: int | None) -> tuple[Logged | None, int]:
+def standing_of(sent: Sequence[Logged], due_at: int, until: int | None) -> tuple[Logged | None, int]:
+    """The delivery that counts, and the participant's own deadline. `until` is its exception."""
     standing = judge(cast(Sequence[Entry], sent), due_at, until)  # it reads only their times
     return cast(Logged | None, standing.counted), standing.due_at

@@ -12,7 +12,6 @@ from gv_stream.house.models import MODELS, Model, Played
 from gv_stream.records.api import Delivered, Listing, MatchActions, Squad
 from gv_stream.records.progress import Report, quietly
 from gv_stream.records.settings import Settings
-from gv_stream.records.times import NEVER
 
 
 def enter(client: Client, name: str, report: Report = quietly) -> Iterator[Delivered]:
@@ -35,13 +34,12 @@ def past_tables(ledger: Ledger, report: Report = quietly) -> Iterator[tuple[Mode
         return listings.actions_of(*listings.played_actions(ledger, match_id), Settings())
 
     ledger.settle()
-    seasons = sorted({fixture.season for fixture in ledger.fixtures()})
+    fixtures = [listings.listing_of(ledger, fixture) for fixture in ledger.fixtures()]
+    seasons = [[match for match in fixtures if match.season == season] for season in ledger.seasons()]
     squads = [listings.squad_of(ledger, fixture) for fixture in ledger.fixtures()]
     in_order = partial(_in_deadline_order, squads=squads, actions=actions, report=report)
     for model in MODELS:
-        tables = [
-            _table(model, in_order(listings.listings_of(ledger, s, NEVER)), ledger.facts) for s in seasons
-        ]
+        tables = [_table(model, in_order(season), ledger.facts) for season in seasons]
         if tables := [table for table in tables if table is not None]:
             yield model, pl.concat(tables)
 

@@ -1,4 +1,4 @@
-"""Scoring on request: one piece at a time, with a short queue, and the latest results kept."""
+"""Scoring on request, for the API and the pages: one piece at a time, with the latest results kept."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from gv_stream.arena.log import Log
-from gv_stream.arena.recount import Recount
+from gv_stream.arena.recount import Extract, Recounter
 from gv_stream.arena.snapshots import Shelf, Snapshot
 from gv_stream.records.times import Week
 from gv_stream.web.errors import try_again
@@ -19,18 +19,20 @@ _MOST_KEPT = 64
 
 class Analyst:
     def __init__(self, log: Log) -> None:
-        self._log, self._thread = log, ThreadPoolExecutor(1)
+        self._log, self._thread, self._recounter = log, ThreadPoolExecutor(1), Recounter()
         self._results: dict[object, asyncio.Future[Any]] = {}
 
-    async def result(self, recount: Recount, work: Callable[[Recount], T], charge: Callable[[], None]) -> T:
+    async def result(
+        self, work: Callable[[Recounter, Extract], T], extract: Extract, charge: Callable[[], None]
+    ) -> T:
         """`charge` is called only if the work has to be done, and may refuse it."""
-        name = work, recount.version
+        name = work, extract.version
         if name not in self._results:
             if sum(not result.done() for result in self._results.values()) >= _MOST_WAITING:
                 raise try_again("the arena", "is busy scoring for others")
             charge()
-            self._results[name] = asyncio.wrap_future(self._thread.submit(work, recount))
-        result = self._results[name] = self._results.pop(name)
+            self._results[name] = asyncio.wrap_future(self._thread.submit(work, self._recounter, extract))
+        result = self._results[name] = self._results.pop(name)  # the one used last is dropped last
         if len(self._results) > _MOST_KEPT:
             del self._results[next(iter(self._results))]
         return cast(T, await asyncio.shield(result))

@@ -58,7 +58,7 @@ def create_app(arena: Arena, limits: Limits | None = None) -> FastAPI:
     errors.install(app)
     # Routes are tried in order. The busiest is served bare, and its entry in the router only documents it.
     app.add_route("/api/v1/ratings", ratings.deliver_ratings, ["POST"], include_in_schema=False)
-    install(app, arena)
+    install(app, office)
     for routes in ratings, uploads, own, football, operating, health:
         app.include_router(routes.router)
     return app

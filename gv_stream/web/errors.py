@@ -4,10 +4,10 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
 
 from gv_stream.records.api import Failure, Refused
 from gv_stream.records.problems import InputError, Problem, Unavailable
+from gv_stream.web.answers import json_answer
 
 _MOST_PROBLEMS = 100
 _STATUSES = {
@@ -30,10 +30,6 @@ FAILURES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def json_of(model: BaseModel, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(model.model_dump_json(), status, headers, "application/json")
-
-
 def failure_of(error: InputError) -> Failure:
     code = error.code if isinstance(error, Refused) else "invalid"
     return Failure(code=code, message=str(error), problems=error.problems[:_MOST_PROBLEMS])
@@ -51,7 +47,7 @@ def install(app: FastAPI) -> None:
 async def _answer(_: Request, error: Exception) -> Response:
     failure = failure_of(_as_input_error(error))
     status = _STATUSES.get(failure.code, 422)
-    return json_of(failure, status, _HEADERS.get(status))
+    return json_answer(failure, status, _HEADERS.get(status))
 
 
 def _as_input_error(error: Exception) -> InputError:

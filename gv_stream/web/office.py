@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -11,6 +11,8 @@ from fastapi import Depends, Request
 from gv_stream.arena.book import REFUSALS_KEPT
 from gv_stream.arena.clerk import Clerk, Taken
 from gv_stream.arena.live.stage import Runner
+from gv_stream.arena.recount import Extract, Recounter
+from gv_stream.boards.results import HeadToHead
 from gv_stream.records.api import RefusalStatus
 from gv_stream.records.problems import InputError
 from gv_stream.records.times import to_datetime
@@ -37,6 +39,14 @@ class Office:
         self.turned_away: defaultdict[str, deque[RefusalStatus]] = defaultdict(
             lambda: deque(maxlen=REFUSALS_KEPT)
         )
+
+    async def head_to_head(
+        self, season: str | None, first: str, second: str, charge: Callable[[], None] = lambda: None
+    ) -> HeadToHead:
+        extract = await self.desk.ask(
+            lambda book: Extract.live(book, (first, second), season, self.arena.clock())
+        )
+        return await self.analyst.result(Recounter.head_to_head, extract, charge)
 
     def note_taken(self, taken: Taken) -> None:
         self.outcomes["repeat" if taken.repeat else taken.receipt.verdict] += 1

@@ -80,6 +80,14 @@ def test_a_newcomer_fills_in_the_template_and_submits_it(embedded, tmp_path):
     )
 
 
+def test_the_template_keeps_to_a_competition_that_was_entered_though_its_matches_are_past(embedded):
+    provider, past, elsewhere = embedded.provider(), embedded.match(hours_ago=100), embedded.match()
+    assert elsewhere in provider.get("me/template").text
+    provider.post("ratings", ratings(past)).raise_for_status()
+    assert elsewhere not in provider.get("me/template").text
+    assert elsewhere in provider.get("me/template", everywhere=True).text
+
+
 def test_submit_maps_ids_and_says_when_a_match_is_late(embedded, tmp_path):
     provider, match_id = embedded.provider(), embedded.match(hours_ago=100)
     (table := tmp_path / "mine.csv").write_text("game;player_id;rating\n77;h1;6,5\n")

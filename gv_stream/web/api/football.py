@@ -1,41 +1,39 @@
 """What a provider needs to know of the matches, and what anybody may ask about two providers."""
 
 import asyncio
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import TypeAdapter
 
 from gv_stream.arena import listings
 from gv_stream.arena.book import Book
-from gv_stream.arena.recount import Recount
+from gv_stream.arena.listings import Schedule
 from gv_stream.boards.results import HeadToHead
 from gv_stream.records.api import Listing, MatchActions, Squad
 from gv_stream.records.fields import MAX_ID_LENGTH
-from gv_stream.records.models import Fixture
-from gv_stream.records.times import Week, to_datetime
+from gv_stream.records.times import Week
 from gv_stream.web.access import ANYBODY, WITH_A_KEY, address_of
+from gv_stream.web.answers import batched, joined_list, json_answer, long_list
 from gv_stream.web.calendar import calendar_of
-from gv_stream.web.errors import FAILURES, json_of
+from gv_stream.web.errors import FAILURES
 from gv_stream.web.office import Office, TheOffice
 
+T = TypeVar("T")
 router = APIRouter(prefix="/api/v1", tags=["Football"], responses=FAILURES)
 Name = Annotated[str, Query(min_length=1, max_length=MAX_ID_LENGTH)]
 SeasonName = Annotated[
     str | None, Query(max_length=MAX_ID_LENGTH, description="By default, that of the latest finished match.")
 ]
 Competition = Annotated[str | None, Query(max_length=MAX_ID_LENGTH)]
-_LISTINGS, _SQUADS = TypeAdapter(list[Listing]), TypeAdapter(list[Squad])
 _SQUADS_AT_A_TIME = 50  # so that deliveries are not kept waiting for a whole season's
 
 
 @router.get("/fixtures", response_model=list[Listing], dependencies=[ANYBODY])
 async def fixtures(office: TheOffice, season: SeasonName = None, competition: Competition = None) -> Response:
     """Fixtures with their deadlines. With no season, also any other season's that are still open."""
-    return Response(
-        _LISTINGS.dump_json(await _listed(office, season, competition)), media_type="application/json"
-    )
+    return json_answer(await _from_schedule(office, season, lambda s: long_list(s.matches(competition))))
 
 
 @router.get("/deadlines", response_model=list[Listing], dependencies=[ANYBODY])
@@ -43,10 +41,7 @@ async def deadlines(
     office: TheOffice, season: SeasonName = None, competition: Competition = None
 ) -> Response:
     """The fixtures whose deadlines are still to come, the soonest first."""
-    now, listed = to_datetime(office.arena.clock()), await _listed(office, season, competition)
-    coming = [match for match in listed if match.due_at and match.due_at >= now and not match.annulled]
-    coming.sort(key=lambda match: match.due_at or now)
-    return Response(_LISTINGS.dump_json(coming), media_type="application/json")
+    return json_answer(await _from_schedule(office, season, lambda s: long_list(s.falling_due(competition))))
 
 
 @router.get(
@@ -60,8 +55,8 @@ async def calendar(
 ) -> Response:
     """The deadlines, for a calendar to subscribe to."""
     office.heavy.spend(address_of(request))
-    listed, now = await _listed(office, season, competition), to_datetime(office.arena.clock())
-    return Response(await asyncio.to_thread(calendar_of, listed, now), media_type="text/calendar")
+    feed = await _from_schedule(office, season, lambda s: calendar_of(s.matches(competition), s.now))
+    return Response(feed, media_type="text/calendar")
 
 
 @router.get("/squads", response_model=list[Squad], dependencies=[WITH_A_KEY])
@@ -73,16 +68,9 @@ async def squads(
     ] = None,
 ) -> Response:
     """Each match's players, with the seconds that they played."""
-
-    def chosen(book: Book) -> list[Fixture]:
-        if match_id:
-            return list(filter(None, map(book.ledger.fixture, dict.fromkeys(match_id))))
-        return listings.fixtures_of(book.ledger, season, office.arena.clock())
-
-    fixtures, found = await office.desk.ask(chosen), []
-    for start in range(0, len(fixtures), _SQUADS_AT_A_TIME):
-        found += await office.desk.ask(partial(_squads, fixtures[start : start + _SQUADS_AT_A_TIME]))
-    return Response(_SQUADS.dump_json(found), media_type="application/json")
+    wanted = match_id or await _from_schedule(office, season, lambda s: [m.match_id for m in s.matches()])
+    found = await squads_of(office, dict.fromkeys(wanted))
+    return json_answer(await asyncio.to_thread(joined_list, found))
 
 
 @router.get("/actions", response_model=MatchActions, dependencies=[WITH_A_KEY])
@@ -92,7 +80,7 @@ async def actions(office: TheOffice, match_id: Name) -> Response:
     played, settings = await office.desk.ask(
         lambda book: (listings.played_actions(book.ledger, match_id), book.gate.registry.settings_for(week))
     )
-    return json_of(await asyncio.to_thread(listings.actions_of, *played, settings))
+    return json_answer(await asyncio.to_thread(listings.actions_of, *played, settings))
 
 
 @router.get("/head-to-head", dependencies=[ANYBODY])
@@ -100,20 +88,20 @@ async def head_to_head(
     request: Request, office: TheOffice, first: Name, second: Name, season: SeasonName = None
 ) -> HeadToHead:
     """D(first) - D(second) on the segments scored for both, as the live board stands."""
-    recount = await office.desk.ask(
-        lambda book: Recount.live(book, (first, second), season, office.arena.clock())
-    )
-    return await office.analyst.result(
-        recount, Recount.head_to_head, lambda: office.heavy.spend(address_of(request))
-    )
+    return await office.head_to_head(season, first, second, lambda: office.heavy.spend(address_of(request)))
 
 
-async def _listed(office: Office, season: str | None, competition: str | None) -> list[Listing]:
-    listed = await office.desk.ask(
-        lambda book: listings.listings_of(book.ledger, season, office.arena.clock())
-    )
-    return [match for match in listed if competition in (None, match.competition)]
+async def squads_of(office: Office, match_ids: Iterable[str]) -> list[bytes]:
+    found: list[bytes] = []
+    for some in batched(match_ids, _SQUADS_AT_A_TIME):
+        found += await office.desk.ask(partial(_squads, some))
+    return found
 
 
-def _squads(fixtures: list[Fixture], book: Book) -> list[Squad]:
-    return [listings.squad_of(book.ledger, fixture) for fixture in fixtures]
+async def _from_schedule(office: Office, season: str | None, read: Callable[[Schedule], T]) -> T:
+    schedule = await office.desk.ask(lambda book: book.listings.schedule(season, office.arena.clock()))
+    return await asyncio.to_thread(read, schedule)
+
+
+def _squads(match_ids: list[str], book: Book) -> list[bytes]:
+    return book.listings.squads(match_ids)

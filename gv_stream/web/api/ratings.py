@@ -13,8 +13,9 @@ from gv_stream.records.parse import parse_with
 from gv_stream.records.problems import InputError, Problem
 from gv_stream.records.receipts import Acknowledgement
 from gv_stream.web.access import Provider, TheSender, as_provider, identify
+from gv_stream.web.answers import json_answer
 from gv_stream.web.bodies import BODY, LINES, chunks_of, documented, lines_of, whole_body
-from gv_stream.web.errors import FAILURES, failure_of, json_of
+from gv_stream.web.errors import FAILURES, failure_of
 from gv_stream.web.office import Office, TheOffice
 
 router = APIRouter(prefix="/api/v1", tags=["Delivering"], responses=FAILURES)
@@ -51,7 +52,7 @@ async def deliver_ratings(request: Request) -> Response:
             raise InputError.of(BODY, f"its id differs from the {ID_HEADER}", "give only one of them")
         taken = await office.desk.deliver(_parcel(provider, BODY, body, chosen))
     office.note_taken(taken)
-    return json_of(
+    return json_answer(
         Acknowledgement(**vars(taken.receipt), warnings=taken.warnings), 200 if taken.repeat else 201
     )
 
@@ -91,7 +92,7 @@ async def stream_ratings(request: Request, office: TheOffice, provider: TheSende
         if not taken and not refused:
             raise InputError.of(BODY, "is empty", "give one match's ratings on each line")
     answer = delivered(office, taken, [warning for each in taken for warning in each.warnings], refused)
-    return json_of(answer, 207 if refused else 200)
+    return json_answer(answer, 207 if refused else 200)
 
 
 def chosen_id(request: Request) -> str | None:

@@ -20,9 +20,10 @@ from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError
 from gv_stream.records.receipts import DeliveryType
 from gv_stream.web.access import Provider, TheSender
+from gv_stream.web.answers import json_answer
 from gv_stream.web.api.ratings import WITH_ID, chosen_id, delivered
 from gv_stream.web.bodies import chunks_of, documented, lines_of
-from gv_stream.web.errors import FAILURES, json_of
+from gv_stream.web.errors import FAILURES
 from gv_stream.web.office import Office, TheOffice
 from gv_stream.web.table_reader import RECORDS, UPLOAD, read_table
 
@@ -66,7 +67,7 @@ async def _upload(
             if chosen:
                 await _check_ids_unused(office, parcels(records()))
             taken = await _deliver(office, parcels(records()))
-    return json_of(delivered(office, taken, warnings))
+    return json_answer(delivered(office, taken, warnings))
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The site as a folder of files, for any host."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 from gv_stream.arena.fold import Fold
@@ -11,7 +10,7 @@ from gv_stream.records.problems import InputError
 from gv_stream.records.progress import Report, quietly
 from gv_stream.records.times import Week
 from gv_stream.web.site.edition import Edition, FrozenWeek, provisional
-from gv_stream.web.site.lookups import Lookups
+from gv_stream.web.site.lookups import FoldLookups
 from gv_stream.web.site.pages import Pages
 
 _MARK = ".gv-site"  # lists the files written, so that the next export removes only its own
@@ -46,4 +45,4 @@ def _pages(log: Log, now: int, report: Report) -> Pages:
         for name in (latest, *(name for name in seasons if name != latest))
     ]
     edition = Edition.of(boards, map(FrozenWeek.of, Shelf(log).in_order))
-    return Pages(edition, Lookups(lambda: nullcontext(fold)), served=False)
+    return Pages(edition, FoldLookups(fold), served=False)

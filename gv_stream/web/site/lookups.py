@@ -1,20 +1,63 @@
 """What a page needs and a board does not hold: head-to-heads, exceptions, and names for ids."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
+
+from anyio.from_thread import BlockingPortal
 
 from gv_stream.arena.fold import Fold
-from gv_stream.arena.log import CONTROL, MATCHES, RATINGS
-from gv_stream.arena.reader import Reader
-from gv_stream.arena.registry import Stale
 from gv_stream.boards.results import Disputed, HeadToHead
 from gv_stream.football.ledger import Ledger
 from gv_stream.records.models import Fixture
 from gv_stream.records.times import Week, to_datetime
-from gv_stream.wiring import Arena
+from gv_stream.web.office import Office
+
+T = TypeVar("T")
+
+
+class Lookups(Protocol):
+    """For the threads that make pages. Either method may raise `Unavailable`."""
+
+    def ask(self, question: Callable[[Ledger], T]) -> T: ...
+
+    def head_to_head(self, season: str, first: str, second: str) -> HeadToHead: ...
+
+
+class FoldLookups:
+    """An export's, from the fold that its boards were made of."""
+
+    def __init__(self, fold: Fold) -> None:
+        self._fold = fold
+
+    def ask(self, question: Callable[[Ledger], T]) -> T:
+        return question(self._fold.ledger)
+
+    def head_to_head(self, season: str, first: str, second: str) -> HeadToHead:
+        return self._fold.head_to_head(season, Week.holding(self._fold.as_of), first, second)
+
+
+class OfficeLookups:
+    """A server's, from the book and the analyst that answer the API."""
+
+    def __init__(self, office: Office) -> None:
+        self._office = office
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with BlockingPortal() as self._portal:
+            yield
+            await self._portal.stop(cancel_remaining=True)
+
+    def ask(self, question: Callable[[Ledger], T]) -> T:
+        async def asking() -> T:
+            return await self._office.desk.ask(lambda book: question(book.ledger))
+
+        return self._portal.call(asking)
+
+    def head_to_head(self, season: str, first: str, second: str) -> HeadToHead:
+        return self._portal.call(self._office.head_to_head, season, first, second)
 
 
 class Excused(NamedTuple):
@@ -28,58 +71,18 @@ class Described(NamedTuple):
     player: str
 
 
-class FollowingFold:
-    """The football and the ratings, read when a page first needs them and kept in step from then on."""
-
-    def __init__(self, arena: Arena) -> None:
-        self._arena, self._lock = arena, threading.Lock()
-        self._state: tuple[Reader, Fold] | None = None
-
-    @contextmanager
-    def caught_up(self) -> Iterator[Fold]:
-        with self._lock:
-            try:
-                fold = self._catch_up()
-            except Stale:
-                self._state = None
-                fold = self._catch_up()
-            yield fold
-
-    def _catch_up(self) -> Fold:
-        reader, fold = self._state = self._state or (
-            Reader(self._arena.log, (CONTROL, MATCHES, RATINGS)),
-            Fold(),
-        )
-        fold.advance(self._arena.clock())
-        fold.extend(entry for entry in reader.read_to() if entry.record.type != "actions")
-        fold.configure(reader.gate.registry.settings_for(Week.holding(fold.as_of)))
-        return fold
+def exceptions_of(participant: str, season: str, ledger: Ledger) -> list[Excused]:
+    """Those granted, whether or not a delivery has needed them."""
+    return [
+        Excused(_title(fixture), to_datetime(until.value))
+        for (name, match_id), until in ledger.exceptions.items()
+        if name == participant and until.value is not None
+        if (fixture := ledger.fixture(match_id)) and fixture.season == season
+    ]
 
 
-class Lookups:
-    """Any method may raise `Unavailable`."""
-
-    def __init__(self, fold: Callable[[], AbstractContextManager[Fold]]) -> None:
-        self._fold = fold
-
-    def head_to_head(self, season: str, first: str, second: str) -> HeadToHead:
-        with self._fold() as fold:
-            return fold.head_to_head(season, Week.holding(fold.as_of), first, second)
-
-    def exceptions(self, season: str, participant: str) -> list[Excused]:
-        """Those granted, whether or not a delivery has needed them."""
-        with self._fold() as fold:
-            ledger = fold.ledger
-            return [
-                Excused(_title(fixture), to_datetime(until.value))
-                for (name, match_id), until in ledger.exceptions.items()
-                if name == participant and until.value is not None
-                if (fixture := ledger.fixture(match_id)) and fixture.season == season
-            ]
-
-    def describe(self, elements: Iterable[Disputed]) -> list[Described]:
-        with self._fold() as fold:
-            return [_described(fold.ledger, element) for element in elements]
+def described(elements: Iterable[Disputed], ledger: Ledger) -> list[Described]:
+    return [_described(ledger, element) for element in elements]
 
 
 def _described(ledger: Ledger, element: Disputed) -> Described:

@@ -8,7 +8,7 @@ from typing import Any
 from gv_stream.records.problems import Unavailable
 from gv_stream.web.site.downloads import board_csv
 from gv_stream.web.site.edition import Edition, FrozenWeek, SeasonView
-from gv_stream.web.site.lookups import Described, Lookups
+from gv_stream.web.site.lookups import Described, Lookups, described, exceptions_of
 from gv_stream.web.site.paths import BOARD, FRONT, SeasonPaths, slug, way_up
 from gv_stream.web.site.plots import Point, Series
 from gv_stream.web.site.rendering import ASSETS, render
@@ -85,7 +85,7 @@ class Pages:
         excused = []
         if any(row and row.exception for row in rows.values()) and not self.edition.trouble:
             with suppress(Unavailable):  # the page still says that there is one
-                excused = self._lookups.exceptions(season.name, name)
+                excused = self._lookups.ask(partial(exceptions_of, name, season.name))
         return self._page(
             "participant",
             season,
@@ -103,7 +103,7 @@ class Pages:
             furthest = [Described(element, element.match_id, element.player_id) for element in found.furthest]
             if not self.edition.trouble:
                 with suppress(Unavailable):
-                    furthest = self._lookups.describe(found.furthest)
+                    furthest = self._lookups.ask(partial(described, found.furthest))
             maps.append((found, furthest))
         return self._page("elements", season, path, maps=maps)
 

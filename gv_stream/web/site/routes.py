@@ -14,12 +14,12 @@ from gv_stream.records.api import Refused
 from gv_stream.records.problems import InputError, Unavailable, quoted
 from gv_stream.records.times import Week
 from gv_stream.web.errors import FAILURES, try_again
+from gv_stream.web.office import Office
 from gv_stream.web.site.documents import Document
 from gv_stream.web.site.edition import Edition, SeasonView
-from gv_stream.web.site.lookups import FollowingFold, Lookups
+from gv_stream.web.site.lookups import OfficeLookups
 from gv_stream.web.site.paths import BOARD, FRONT
 from gv_stream.web.site.publisher import MOST_LISTENERS, Publisher
-from gv_stream.wiring import Arena
 
 SeasonName = Annotated[str | None, Query(description="By default, that of the latest finished match.")]
 _EVENT = {"type": "object", "properties": {"event": {"const": "board"}, "data": {"type": "string"}}}
@@ -38,12 +38,13 @@ class ClosedWeeks(BaseModel):
     weeks: list[ClosedWeek]
 
 
-def install(app: FastAPI, arena: Arena) -> None:
-    publisher = Publisher(arena, Lookups(FollowingFold(arena).caught_up))
+def install(app: FastAPI, office: Office) -> None:
+    lookups = OfficeLookups(office)
+    publisher = Publisher(office.arena, lookups)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
-        async with publisher.running():
+        async with lookups.running(), publisher.running():
             yield
 
     router = APIRouter(tags=["Readers"], lifespan=running, responses=FAILURES)
