@@ -8,8 +8,9 @@ import polars as pl
 from gv_stream.arena.validation import Known, check_deliveries, in_order
 from gv_stream.feeds.element_rules import read_element_columns, read_who_and_when
 from gv_stream.feeds.element_tables import ELEMENT_COLUMNS, MAX_MATCHES, read_elements
+from gv_stream.feeds.id_maps import read_id_map
 from gv_stream.feeds.rating_tables import read_ratings
-from gv_stream.feeds.tables import Dialect, Source, open_table, read_id_map
+from gv_stream.feeds.tables import Dialect, Source, open_table
 from gv_stream.records.fields import MAX_ID_LENGTH
 from gv_stream.records.models import Delivery
 from gv_stream.records.problems import InputError

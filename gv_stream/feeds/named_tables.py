@@ -51,8 +51,9 @@ class NamedTables:
 
     def _read(self, kind: str, owner: str, source: Any) -> Placed:
         from gv_stream.feeds.element_tables import read_actions, read_elements
+        from gv_stream.feeds.id_maps import read_id_map
         from gv_stream.feeds.rating_tables import read_ratings
-        from gv_stream.feeds.tables import Dialect, read_id_map
+        from gv_stream.feeds.tables import Dialect
 
         alike = [entry.record for _, entry in self.records if entry.record.type == kind]
         teams = {fixture.match_id: (fixture.home.id, fixture.away.id) for fixture in self.football.fixtures()}

@@ -18,6 +18,7 @@ from gv_stream.feeds.table_files import (
     from_frame,
     open_file,
 )
+from gv_stream.feeds.written_numbers import with_decimal_point
 from gv_stream.records.fields import MAX_ID_LENGTH, MAX_VALUE
 from gv_stream.records.problems import InputError, Problem, quoted
 
@@ -119,7 +120,7 @@ class Table:
     def read_numbers(self, column: str, least: float = -MAX_VALUE, greatest: float = MAX_VALUE) -> None:
         numbers = pl.col(column)
         if not self._types[column].is_numeric():
-            numbers = self._with_decimal_point(column)
+            numbers = with_decimal_point(self.read(self.stored), column, self._opened.separator, self.place)
         elif self._types[column] == pl.Float32:
             numbers = numbers.cast(pl.String)  # 6.1, and not the 6.0999999 that widening gives
         self._steps.append([numbers.cast(pl.Float64, strict=False)])
@@ -157,50 +158,6 @@ class Table:
         if problems:
             raise InputError(problems)
 
-    def _with_decimal_point(self, column: str) -> pl.Expr:
-        """The whole column decides whether its decimal mark is a point or a comma, never one cell."""
-        text = pl.col(column)
-        found = self._first_lines(
-            unplain=_is_no_float(text),
-            marked=text.str.contains(".", literal=True),
-            ornate=_is_no_float(text.str.replace(",", ".", literal=True)),
-        )
-        if not found["unplain"] and not (found["marked"] and self._opened.separator == ";"):
-            return text
-        if found["ornate"]:  # these replacements are slow, and few files need them
-            text = _with_plain_sign(text.str.normalize("NFKC"))
-        seen = self._first_lines(
-            point=text.str.contains(_only_a_decimal_mark(r"\.")),
-            comma=text.str.contains(_only_a_decimal_mark(",")),
-            either=text.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"),
-            any_comma=text.str.contains(",", literal=True),
-            any_point=text.str.contains(".", literal=True),
-            whole=text.str.contains(r"^[-+]?[1-9]\d*$"),
-        )
-        mend = "write every number with the same decimal mark, four decimals and no thousands separator"
-        if seen["point"] and seen["comma"]:
-            cause = f"{column} has a decimal comma here and a decimal point at {self.place(seen['point'])}"
-            raise InputError.of(self.place(seen["comma"]), cause, mend)
-        comma = seen["comma"] or (seen["any_comma"] and not seen["point"])
-        # If every number is like 1,234, the two readings differ by a factor and order everything alike.
-        undecided = (
-            seen["either"]
-            and not (seen["point"] or seen["comma"])
-            and (seen["whole"] or (seen["any_point"] and comma))
-        )
-        if undecided and (comma or self._opened.separator == ";"):
-            cause = f"the mark in this {column} could be a decimal mark or a thousands separator"
-            raise InputError.of(self.place(seen["either"]), cause, mend)
-        if found["ornate"] or (seen["any_comma"] and seen["any_point"]):
-            grouping = "[.' ]" if comma else "[,' \u2019]"
-            text = text.str.replace(rf"^([-+]?\d{{1,2}}){grouping}(\d{{3}}(?:[.,]|$))", "$1$2")
-        return text.str.replace(",", ".", literal=True) if comma else text
-
-    def _first_lines(self, **tests: pl.Expr) -> dict[str, int]:
-        """The first line that passes each test, or 0."""
-        firsts = {name: pl.when(test).then(LINE).min().fill_null(0) for name, test in tests.items()}
-        return self.read(self.stored).select(**firsts).collect(engine="streaming").row(0, named=True)
-
 
 @contextmanager
 def open_table(
@@ -224,47 +181,6 @@ def open_table(
         )
 
 
-def read_id_map(source: Source) -> dict[str, dict[str, str]]:
-    """A table of `kind` (match, team or player), `own_id` and `arena_id`, as `Dialect.ids`."""
-    with open_table(source, "the map of ids", ["kind", "own_id", "arena_id"]) as table:
-        for column in ("kind", "own_id", "arena_id"):
-            table.read_ids(column)
-        kind = pl.col("kind").str.to_lowercase()
-        table.faults += [
-            Fault(
-                ~kind.is_in(["match", "team", "player"]), "kind", "kind is {}", "write match, team or player"
-            ),
-            Fault(
-                pl.col("arena_id").n_unique().over(kind, "own_id") > 1,
-                "own_id",
-                "own_id {} has two arena ids",
-                "keep the right one",
-            ),
-        ]
-        rows = table.rows.collect()
-        table.check(rows)
-    ids: dict[str, dict[str, str]] = {}
-    for name, own_id, arena_id in rows.select(kind, "own_id", "arena_id").rows():
-        ids.setdefault(f"{name}_id", {})[own_id] = arena_id
-    return ids
-
-
 def _trimmed(column: str) -> pl.Expr:
     text = pl.col(column).cast(pl.String).str.strip_chars(' \t\r"\u00a0\u200b\ufeff\x1a')
     return pl.when(text != "").then(text).alias(column)
-
-
-def _is_no_float(text: pl.Expr) -> pl.Expr:
-    return text.is_not_null() & text.cast(pl.Float64, strict=False).is_null()
-
-
-def _with_plain_sign(number: pl.Expr) -> pl.Expr:
-    """A typeset minus, and the accountants' (0.25) and 0.25-, as -0.25."""
-    return number.str.replace(r"^(?:\u2212(.+)|\((\d.*)\)|(\d.*)-)$", "-$1$2$3")
-
-
-def _only_a_decimal_mark(mark: str) -> str:
-    """A number in which the mark cannot be a thousands separator."""
-    not_three_decimals = rf"(\d[\d.,' ]*)?{mark}(\d\d?|\d{{4,}}|\d+[eE]\W?\d+)"
-    no_group_before_it = rf"(0?|\d{{4,}}|\d+\D\d{{3}}){mark}\d{{3}}"
-    return rf"^[-+]?({not_three_decimals}|{no_group_before_it})$"

@@ -7,9 +7,10 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from gv_stream.feeds.id_maps import read_id_map
 from gv_stream.feeds.rating_tables import read_ratings
 from gv_stream.feeds.record_files import read_entries
-from gv_stream.feeds.tables import Dialect, read_id_map
+from gv_stream.feeds.tables import Dialect
 from gv_stream.records.problems import InputError
 
 HEADER = "match_id,player_id,rating\n"
