@@ -61,7 +61,7 @@ def read_action_columns(table: Table) -> None:
 
 
 def nearest_label(text: str, parts: Sequence[Sequence[str]] = PARTS) -> str:
-    """Part by part, the most alike. A part that is like nothing is left undeclared, where it may be."""
+    """Part by part, the most alike. A part that is like nothing is left undeclared."""
     written = [*text[:MAX_ID_LENGTH].casefold().split("/"), *[ANY] * len(parts)]
     return "/".join(_nearest(cell.strip(), known) for cell, known in zip(written, parts, strict=False))
 
@@ -73,22 +73,20 @@ def _nearest(cell: str, known: Sequence[str]) -> str:
         return known[2 + max(-2, min(2, int(cell)))]
     if known[0] == ZONES[0] and cell[:1].isalpha() and cell[1:].isdecimal():
         return min(cell[0], COLUMNS[-1]) + ROWS[max(1, min(len(ROWS), int(cell[1:]))) - 1]
-    return (get_close_matches(cell, known, 1, 0.4 if ANY in known else 0) or [ANY])[0]
+    return (get_close_matches(cell, known, 1, 0.4) or [ANY])[0]
 
 
 def _label_faults(
     column: str, known: Sequence[str], mend: str, parts: Sequence[Sequence[str]]
 ) -> list[Fault]:
+    def hint(cell: str) -> str:
+        nearest = nearest_label(cell, parts)
+        return f"; the nearest valid label is {quoted(nearest)}" if nearest in known else ""
+
     label = pl.col(column).cast(pl.String)
     return [
         Fault(label.is_null(), column, f"{column} is empty", mend),
-        Fault(
-            ~label.is_in(known),
-            column,
-            f"{column} {{}} is not in the vocabulary",
-            mend,
-            lambda cell: f"; the nearest valid label is {quoted(nearest_label(cell, parts))}",
-        ),
+        Fault(~label.is_in(known), column, f"{column} {{}} is not in the vocabulary", mend, hint),
     ]
 
 

@@ -219,6 +219,11 @@ def test_actions_take_no_wildcard():
         read_actions(frame(zone="*", action="duels"), TEAMS)
 
 
+def test_an_action_that_is_like_no_label_gets_no_suggestion():
+    with pytest.raises(InputError, match=r"action '1234' is not in the vocabulary\. Mend"):
+        read_actions(frame(zone="c3", action="1234"), TEAMS)
+
+
 @pytest.mark.parametrize("in_memory", [0, 10**6])
 def test_tables_score_as_the_same_records_do(tables, monkeypatch, in_memory):
     monkeypatch.setattr(named_tables, "_ELEMENTS_IN_MEMORY", in_memory)
