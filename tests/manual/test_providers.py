@@ -1,12 +1,16 @@
 """The providers' examples, against a running arena."""
 
+import base64
 import csv
 import json
+import struct
 from itertools import combinations
 
 import polars as pl
 
 from gv_stream import Client
+from gv_stream.feeds.element_tables import read_elements
+from gv_stream.records.parse import dump_record
 from gv_stream.records.receipts import Acknowledgement
 from tests.conftest import new_arena, run_gv
 from tests.manual.examples import example
@@ -40,6 +44,13 @@ def test_curl_delivers_ratings_and_elements(provider, tmp_path):
     ratings, end = json.JSONDecoder().raw_decode(answers)
     receipts = map(Acknowledgement.model_validate, [ratings, *json.loads(answers[end:])["receipts"]])
     assert [(r.type, r.verdict) for r in receipts] == [("ratings", "on_time"), ("elements", "on_time")]
+
+
+def test_an_element_is_packed_as_the_reference_lays_it_out(tmp_path):
+    example("providers.md", "element_type,situation").save(tmp_path / "elements.csv")
+    [(_, record)] = read_elements(tmp_path / "elements.csv", "acme", {"m1001": ("h", "a")})
+    rows = base64.urlsafe_b64decode(json.loads(dump_record(record))["rows"])
+    assert struct.unpack("<BBBHBBBBq", rows) == (0, 0, 2, 47 * 60 + 12, 7 * 6 + 2, 3, 2, 0, 310_000_000)
 
 
 def test_a_provider_recomputes_its_own_row(served):
