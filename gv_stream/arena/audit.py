@@ -36,10 +36,9 @@ def audit(log: Log, snapshots: Sequence[Snapshot], report: Report = quietly) -> 
             _check_in_part(stored, document, replayed.document, hidden)
         else:
             require_same(stored, replayed)
-        for row in (row for board in _BOARDS for row in document[board]):
-            (result.arithmetic_only if row["participant"] in hidden else result.recomputed).add(
-                row["participant"]
-            )
+        participants = {row["participant"] for board in _BOARDS for row in document[board]}
+        result.recomputed |= participants - hidden
+        result.arithmetic_only |= participants & hidden
         result.weeks += 1
     return result
 
@@ -53,11 +52,13 @@ def _sealed_keys(log: Log) -> Iterator[str]:
 
 
 def _check_link(snapshot: Snapshot, before: Snapshot | None) -> None:
-    if snapshot.previous != (before and before.hash) or (before and snapshot.week != before.week.next):
+    if snapshot.previous != (before.hash if before else None):
         expected = (
             f"{before.hash}, the hash of {before.week.label}" if before else "null, as no week is before it"
         )
         raise mismatch(snapshot, f"previous is {snapshot.previous} and should be {expected}")
+    if before and snapshot.week != before.week.next:
+        raise mismatch(snapshot, f"it follows {before.week.label}, so it should be {before.week.next.label}")
 
 
 def _check_in_part(

@@ -91,14 +91,12 @@ class Clerk:
         record = parcel.record
         if parcel.id:
             return self.book.by_id.get((record.type, record.participant, parcel.id))
-        for last in self.book.by_slot.get(Slot.of(record), [])[-1:]:
-            if (
-                last.id
-                and last.digest == digest
-                and last.received_at <= (parcel.uploaded_at or last.received_at)
-            ):
-                return last
-        return None
+        if not (sent := self.book.by_slot.get(Slot.of(record))):
+            return None
+        last = sent[-1]
+        # An upload that ended before the latest delivery came needs its own, earlier time.
+        ended_before = parcel.uploaded_at is not None and parcel.uploaded_at < last.received_at
+        return last if last.id and last.digest == digest and not ended_before else None
 
     def _answer(self, parcel: Parcel, plan: _Plan) -> Taken | InputError:
         """From what the gate made of the log, never from what was meant to go into it."""

@@ -1,6 +1,6 @@
 """Faults that no single record shows: a team that is not in its match, ids that match nobody."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -8,11 +8,25 @@ from gv_stream.football.ledger import Ledger
 from gv_stream.records.models import Elements, Entry, Events, Fixture, Ratings
 from gv_stream.records.problems import Problem, quoted
 
+USE_OUR_IDS = "use the arena's ids, or map yours to them with --ids"
+
 
 @dataclass
 class Findings:
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Strays:
+    """Ratings with one kind of unknown id."""
+
+    ratings: int = 0
+    first: str = ""
+
+    def note(self, ratings: int, fault: str) -> None:
+        self.ratings += ratings
+        self.first = self.first or fault
 
 
 def cross_check(placed: Iterable[tuple[str, Entry]], ledger: Ledger) -> Findings:
@@ -34,9 +48,8 @@ def cross_check(placed: Iterable[tuple[str, Entry]], ledger: Ledger) -> Findings
             f"{place}: match {quoted(match_id)} has events and no fixture, so it is left out"
             f" ({len(no_fixture):,} such in all)."
         )
-    squads = {
-        m: players_in(m, ledger) for m, facts in ledger.facts.items() if deliveries and facts.fixture.value
-    }
+    fixtures = ledger.fixtures() if deliveries else []
+    squads = {fixture.match_id: players_in(fixture.match_id, ledger) for fixture in fixtures}
     for participant, sent in deliveries.items():
         check_ids(participant, sent, squads, findings)
     return findings
@@ -77,33 +90,33 @@ def _strange_teams(place: str, record: Events, fixture: Fixture, ledger: Ledger)
 def check_ids(
     participant: str, sent: list[tuple[str, Ratings]], squads: dict[str, set[str]], findings: Findings
 ) -> None:
-    rows: Counter[str] = Counter()
-    first: dict[str, str] = {}
+    """Ids of which none is the arena's are a problem. A few strange ones are left out, with a warning."""
+    no_fixture, strangers, checked = _Strays(), _Strays(), 0
     for place, record in sent:
         squad = squads.get(record.match_id)
         if squad is None:
-            rows["match"] += len(record.ratings)
-            first.setdefault("match", f"{place}: match {quoted(record.match_id)}")
+            no_fixture.note(len(record.ratings), f"{place}: match {quoted(record.match_id)} has no fixture")
         elif squad:
-            rows["checked"] += len(record.ratings)
+            checked += len(record.ratings)
             if not squad.issuperset(record.ratings):
-                strangers = [player for player in record.ratings if player not in squad]
-                rows["player"] += len(strangers)
-                first.setdefault("player", f"{place}: player {quoted(strangers[0])}")
+                unknown = [player for player in record.ratings if player not in squad]
+                strangers.note(len(unknown), f"{place}: player {quoted(unknown[0])} is not in that match")
 
-    name, (place, record) = quoted(participant), sent[0]
-    mend = "use the arena's ids, or map yours to them with --ids"
-    if squads and rows["match"] and not any(record.match_id in squads for _, record in sent):
+    name = quoted(participant)
+    if squads and no_fixture.ratings and not any(record.match_id in squads for _, record in sent):
+        place, record = sent[0]
         cause = f"no match that {name} rates has a fixture: it has ids like {quoted(record.match_id)}"
-        findings.problems.append(Problem(place, f"{cause}, the arena like {quoted(min(squads))}", mend))
-    elif rows["player"] and rows["player"] == rows["checked"]:
+        findings.problems.append(
+            Problem(place, f"{cause}, the arena like {quoted(min(squads))}", USE_OUR_IDS)
+        )
+    elif 0 < strangers.ratings == checked:
         place, record = next((p, r) for p, r in sent if r.ratings and squads.get(r.match_id))
         cause = f"the player ids of {name} match nobody: it has ids like {quoted(min(record.ratings))}"
         ours = quoted(min(squads[record.match_id]))
-        findings.problems.append(Problem(place, f"{cause}, the team sheets like {ours}", mend))
+        findings.problems.append(Problem(place, f"{cause}, the team sheets like {ours}", USE_OUR_IDS))
     else:
-        for kind, fault in ("match", "has no fixture"), ("player", "is not in that match"):
-            if rows[kind]:
-                findings.warnings.append(
-                    f"{first[kind]} {fault}. In all, {rows[kind]:,} such ratings by {name} are left out."
-                )
+        findings.warnings += [
+            f"{strays.first}. In all, {strays.ratings:,} such ratings by {name} are left out."
+            for strays in (no_fixture, strangers)
+            if strays.ratings
+        ]

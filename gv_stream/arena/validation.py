@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gv_stream.arena.cross_checks import Findings, check_ids, players_in
+from gv_stream.arena.cross_checks import USE_OUR_IDS, Findings, check_ids, players_in
 from gv_stream.football.ledger import Ledger
 from gv_stream.records.api import CHOSEN_ID, RatingsBody, Refused, Squad
 from gv_stream.records.models import Delivery, Ratings
@@ -72,22 +72,19 @@ def check_deliveries(placed: Iterable[tuple[str, Delivery]], known: Known) -> li
     if not places:
         raise InputError.of("the delivery", "is empty", "give one record on each line")
     if known.teams.keys().isdisjoint(places.keys()):
-        match_id, place = next(iter(places.items()))
-        ours = (
-            f"the arena's ids are like {quoted(min(known.teams))}"
-            if known.teams
-            else "the arena has none yet"
-        )
-        cause = (
-            f"match {quoted(match_id)}{' has no' if len(places) == 1 else ' and the others have no'} fixture"
-        )
-        mend = "use the arena's ids, or map yours to them with --ids"
-        raise Refused.because("unknown_match", place, f"{cause}: {ours}", mend)
+        raise _none_known(places, known)
     if ratings:
         check_ids(ratings[0][1].participant, ratings, known.players, findings)
     if findings.problems:
         raise InputError(findings.problems)
     return findings.warnings
+
+
+def _none_known(places: dict[str, str], known: Known) -> Refused:
+    match_id, place = next(iter(places.items()))
+    lacking = "has no fixture" if len(places) == 1 else "and the others have no fixture"
+    ours = f"the arena's ids are like {quoted(min(known.teams))}" if known.teams else "the arena has none yet"
+    return Refused.because("unknown_match", place, f"match {quoted(match_id)} {lacking}: {ours}", USE_OUR_IDS)
 
 
 def in_order(participant: str, match_id: str, ratings: dict[str, float]) -> Ratings:
