@@ -1,7 +1,7 @@
 """Reading the source topics from their start, through the gate, with a digest of all that was read."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from struct import Struct
 
 from gv_stream.arena.envelope import digest_of
@@ -57,9 +57,14 @@ class Reader:
         return hashlib.sha256(b"".join(digest.digest() for digest in self._digests.values())).hexdigest()
 
 
-def football_in(log: Log, report: Report = quietly) -> Ledger:
-    """All that the log says now, deliveries aside."""
-    ledger = Ledger()
-    for entry in Reader(log, (CONTROL, MATCHES)).read_to(report=report):
+def football_in(log: Log, report: Report = quietly, only: Iterable[str] | None = None) -> Ledger:
+    """All that the log says now, deliveries aside. With `only`, other matches' records are left unparsed."""
+    ledger, reader = Ledger(), Reader(log, (CONTROL, MATCHES) if only is None else (CONTROL,))
+    for entry in reader.read_to(report=report):
         ledger.add(entry)
+    if keys := {match_id.encode(errors="surrogatepass") for match_id in only or ()}:
+        for partition, end in log.ends(partitions_of(log, MATCHES)).items():
+            for message in log.read(partition, 0, end):
+                if message.key in keys and isinstance(outcome := reader.gate.admit(message), Entry):
+                    ledger.add(outcome)
     return ledger

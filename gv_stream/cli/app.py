@@ -8,15 +8,15 @@ import typer
 
 from gv_stream.cli import (
     arena,
+    demo,
     feeds,
     house,
     participants,
     providers,
     receipts,
     rehearse,
-    serve,
-    site,
     terms,
+    web,
     weeks,
 )
 from gv_stream.records.problems import InputError, Unavailable
@@ -31,17 +31,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold providers' ratings
     rich_markup_mode=None,
 )
-app.add_typer(rehearse.commands)
-app.add_typer(feeds.commands)
-app.add_typer(arena.commands)
-app.add_typer(weeks.commands)
-app.add_typer(site.commands)
-app.add_typer(participants.commands)
-app.add_typer(serve.commands)
-app.add_typer(terms.commands)
-app.add_typer(providers.commands)
-app.add_typer(receipts.commands)
-app.add_typer(house.commands)
+for module in rehearse, demo, feeds, arena, weeks, web, participants, terms, providers, receipts, house:
+    app.add_typer(module.commands)
 
 
 def main() -> None:

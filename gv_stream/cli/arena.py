@@ -62,17 +62,15 @@ def send(records: RecordFiles) -> None:
     """Add football, deadlines and exceptions as received now. A new or moved fixture gets a deadline."""
     from gv_stream.cli.loading import checked_records
     from gv_stream.records.times import Week
-    from gv_stream.wiring import now
 
     with open_arena(create=True) as arena, progress() as report:
         checked = checked_records(arena, records, imported=False, report=report)
-        hours = arena.operator.registry().settings_for(Week.holding(now())).deadline_hours
+        hours = arena.operator.registry().settings_for(Week.holding(arena.clock())).deadline_hours
         stored = arena.operator.send(checked.records, checked.before, hours)
     for warning in checked.warnings:
         warn(warning)
-    print(
-        f"Sent {len(checked.records):,} records and {len(stored) - len(checked.records):,} default deadlines."
-    )
+    sent = len(checked.records)
+    print(f"Sent {sent:,} records and {len(stored) - sent:,} default deadlines.")
 
 
 @commands.command()
@@ -80,11 +78,10 @@ def close(label: WeekLabel) -> None:
     """Freeze every week that is not yet closed, up to this one."""
     from gv_stream.arena.closer import close_weeks
     from gv_stream.records.times import Week
-    from gv_stream.wiring import now
 
     week = Week.parse(label)
     with open_arena() as arena, progress() as report:
-        published = close_weeks(arena.operator, week, now(), arena.grace, report)
+        published = close_weeks(arena.operator, week, arena.clock(), arena.grace, report)
     for snapshot in published:
         print(snapshot.week.label, plain(snapshot.season), snapshot.hash, sep="\t")
     if not published or published[-1].week < week:
@@ -101,10 +98,10 @@ def settings(
     from gv_stream.records.live import SettingsChange
     from gv_stream.records.settings import changed_settings
     from gv_stream.records.times import Week
-    from gv_stream.wiring import now
 
-    start = Week.parse(week) if week else Week.holding(now())
+    named = Week.parse(week) if week else None
     with open_arena(create=bool(changes)) as arena:
+        start = named or Week.holding(arena.clock())
         chosen = changed_settings(
             arena.operator.registry().settings_for(start), setting_values("--set", changes)
         )

@@ -6,8 +6,8 @@ from gv_stream.boards import wording
 from gv_stream.boards.figures import bounds, percent, signed
 from gv_stream.boards.results import Board
 from gv_stream.cli.element_view import print_element_board
-from gv_stream.cli.figures import new_table, ranking
 from gv_stream.cli.output import plain
+from gv_stream.cli.tables import new_table, ranking
 
 _WIDTH_IN_A_PIPE = 120
 

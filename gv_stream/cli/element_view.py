@@ -5,8 +5,8 @@ from rich.console import Console
 from gv_stream.boards import wording
 from gv_stream.boards.figures import bounds, percent, signed
 from gv_stream.boards.results import Board, Disagreement, ElementRow, Sensitivity
-from gv_stream.cli.figures import new_table, ranking
 from gv_stream.cli.output import plain
+from gv_stream.cli.tables import new_table, ranking
 
 _DISPUTED_SHOWN, _ZONES_SHOWN = 3, 5
 

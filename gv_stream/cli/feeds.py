@@ -71,7 +71,7 @@ def match(
         from gv_stream.arena.reader import football_in
 
         with open_arena() as arena:
-            facts = football_in(arena.log).facts.get(match_id)
+            facts = football_in(arena.log, only=[match_id]).facts.get(match_id)
     if not facts:
         place = ", ".join(map(str, records or [])) or "the arena"
         raise InputError.of(

@@ -1,28 +1,26 @@
 """`gv house`: the house entrants."""
 
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from gv_stream.cli.connecting import KeyFile, Patience, Url, connect, report_delivery
 from gv_stream.cli.options import RecordFiles
 from gv_stream.cli.output import progress
-from gv_stream.cli.providers import KeyFile, Patience, Url, connect, report_delivery
 from gv_stream.records.problems import InputError
 
 commands = typer.Typer(name="house", help="Run the house entrants.", no_args_is_help=True)
 
 
-class Entrant(StrEnum):
-    actions = "actions"
-    situations = "situations"
-    random = "random"
-
-
 @commands.command()
-def enter(entrant: Entrant, patience: Patience = 60, url: Url = None, key_file: KeyFile = None) -> None:
+def enter(
+    entrant: Literal["actions", "situations", "random"],
+    patience: Patience = 60,
+    url: Url = None,
+    key_file: KeyFile = None,
+) -> None:
     """Deliver what one of them owes, with its own key, as any provider would. Run it daily."""
     from gv_stream.house import entering
 
@@ -42,15 +40,15 @@ def write(
     from gv_stream.feeds.record_files import read_ledger
     from gv_stream.house.entering import past_tables
 
-    command = ["gv", "rehearse", *map(str, records)]
+    options = []
     with progress() as report:
         for model, table in past_tables(read_ledger(records), report):
             out.mkdir(parents=True, exist_ok=True)
             path = out / f"{model.name}-{model.type}.{'csv' if model.type == 'ratings' else 'parquet'}"
             (table.write_csv if model.type == "ratings" else table.write_parquet)(path)
-            command += [f"--{model.type}", f"house-{model.name}={path}"]
-    if len(command) == 2 + len(records):
+            options += [f"--{model.type}", f"house-{model.name}={path}"]
+    if not options:
         raise InputError.of(
             "the records", "hold no finished match with a deadline", "give a file from gv import"
         )
-    print(shlex.join(command))
+    print(shlex.join(["gv", "rehearse", *map(str, records), *options]))

@@ -4,8 +4,12 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from gv_stream.records.progress import Report, quietly
+
+if TYPE_CHECKING:
+    from gv_stream.boards.results import Board
 
 
 def plain(text: str) -> str:
@@ -15,6 +19,15 @@ def plain(text: str) -> str:
 
 def warn(message: str) -> None:
     print(f"Warning: {plain(message)}", file=sys.stderr)
+
+
+def show_board(board: "Board", as_json: bool) -> None:
+    if as_json:
+        print(board.model_dump_json(indent=2))
+    else:
+        from gv_stream.cli.board_view import print_board
+
+        print_board(board)
 
 
 @contextmanager

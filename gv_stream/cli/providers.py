@@ -1,38 +1,18 @@
 """The provider's commands. They talk to the arena at GV_URL, with the key in GV_KEY."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from gv_stream.cli.connecting import KeyFile, OfType, Patience, Url, connect, report_delivery
 from gv_stream.cli.options import AsJson, ColumnNames, SeasonName, assignments
 from gv_stream.cli.output import progress, warn
 from gv_stream.records.problems import InputError
 
-if TYPE_CHECKING:
-    from gv_stream.client.client import Client
-    from gv_stream.records.api import Delivered
-    from gv_stream.records.receipts import DeliveryType
-
 commands = typer.Typer()
-SOME_DO_NOT_COUNT = 3  # an exit code
-_PATIENCE_TO_READ = 2  # seconds; somebody is waiting at a terminal
-
-
-class Kind(StrEnum):
-    ratings = "ratings"
-    elements = "elements"
-
-
-Url = Annotated[str | None, typer.Option(help="The arena. By default GV_URL, or else http://127.0.0.1:8000.")]
-KeyFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Holds your key. By default, GV_KEY does.")
-]
 TableFile = Annotated[Path, typer.Argument(metavar="FILE", help="Ratings or elements: CSV, Parquet or xlsx.")]
-OfType = Annotated[Kind | None, typer.Option("--type", help="By default, told from what there is.")]
 Ids = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of kind, own_id and arena_id.")]
-Patience = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to keep trying.")]
 Everywhere = Annotated[
     bool, typer.Option("--everywhere", help="Also competitions that you have not entered.")
 ]
@@ -56,22 +36,23 @@ def validate(
     from gv_stream.feeds import delivery_tables
     from gv_stream.feeds.record_files import read_ledger
 
-    columns, delivery_type = assignments("--column", column), type_named(kind)
+    columns = assignments("--column", column)
     if records:
         known, ledger = Known({}, {}), read_ledger(records)
         known.update(ledger, ledger.facts)
         dialect = delivery_tables.dialect_of(columns, ids)
-        checked = delivery_tables.validate(file, delivery_type, "your table", known, dialect)
+        checked = delivery_tables.validate(file, kind, "your table", known, dialect)
     else:
         with connect(url, key_file, needs_key=False) as client:
             if not client.has_key:
-                delivery_tables.validate_cells(file, delivery_type, delivery_tables.dialect_of(columns, ids))
+                delivery_tables.validate_cells(file, kind, delivery_tables.dialect_of(columns, ids))
                 warn("Its ids were not checked. For that, set GV_KEY or give --records.")
-                return print("Every cell is good.")
-            checked = client.validate(file, type=delivery_type, columns=columns, ids=ids)
+                print("Every cell is good.")
+                return
+            checked = client.validate(file, type=kind, columns=columns, ids=ids)
     for warning in checked.warnings:
         warn(warning)
-    return print(f"Good: {checked.rows:,} {checked.type} for {checked.matches:,} matches.")
+    print(f"Good: {checked.rows:,} {checked.type} for {checked.matches:,} matches.")
 
 
 @commands.command()
@@ -96,7 +77,7 @@ def submit(
     if receipts:
         receipts.touch()  # a bad path is better found before delivering
     with connect(url, key_file, patience) as client, progress():
-        delivered = client.submit(file, type=type_named(kind), columns=columns, ids=ids, id=delivery_id)
+        delivered = client.submit(file, type=kind, columns=columns, ids=ids, id=delivery_id)
     if receipts:
         with receipts.open("a", encoding="utf-8") as kept:
             kept.writelines(receipt.model_dump_json() + "\n" for receipt in delivered.receipts)
@@ -117,7 +98,7 @@ def status(
     from gv_stream.cli.provider_view import print_status
 
     with connect(url, key_file) as client:
-        found = client.status(season, type_named(kind))
+        found = client.status(season, kind)
     if as_json:
         print(found.model_dump_json(indent=2))
     else:
@@ -144,34 +125,3 @@ def template(
         out.write_text(text, encoding="utf-8-sig", newline="")  # without the mark, Excel misreads accents
     else:
         print(text, end="")
-
-
-def connect(
-    url: str | None, key_file: Path | None, patience: float = _PATIENCE_TO_READ, *, needs_key: bool = True
-) -> "Client":
-    from gv_stream.client.client import Client
-
-    key = (key_file.read_text(encoding="utf-8-sig", errors="replace") or " ") if key_file else None
-    client = Client(url, key, patience=patience)
-    if needs_key and not client.has_key:
-        raise InputError.of(
-            "GV_KEY", "is not set", "set it to the key that the operator gave you, or give --key-file"
-        )
-    return client
-
-
-def type_named(kind: Kind | None) -> "DeliveryType | None":
-    return None if kind is None else "ratings" if kind is Kind.ratings else "elements"
-
-
-def report_delivery(delivered: "Delivered", as_json: bool = False) -> None:
-    from gv_stream.cli.provider_view import print_delivered
-
-    for warning in delivered.warnings:
-        warn(warning)
-    if as_json:
-        print(delivered.model_dump_json(indent=2))
-    else:
-        print_delivered(delivered)
-    if any(receipt.verdict in ("late", "no_deadline") for receipt in delivered.receipts):
-        raise typer.Exit(SOME_DO_NOT_COUNT)

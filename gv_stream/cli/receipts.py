@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from gv_stream.cli.connecting import KeyFile, OfType, Url, connect
 from gv_stream.cli.output import plain
-from gv_stream.cli.providers import KeyFile, OfType, Url, connect, type_named
 
 commands = typer.Typer(name="receipt", help="Fetch and check signed receipts.", no_args_is_help=True)
 
@@ -20,7 +20,7 @@ def get(
 ) -> None:
     """Print the receipt of a delivery of yours."""
     with connect(url, key_file) as client:
-        print(client.receipt(delivery_id, type_named(kind)).model_dump_json())
+        print(client.receipt(delivery_id, kind).model_dump_json())
 
 
 @commands.command()

@@ -1,7 +1,6 @@
-"""Scoring with no arena: `gv rehearse` and `gv demo`."""
+"""`gv rehearse`: scoring files, with no arena."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,11 +17,7 @@ from gv_stream.cli.options import (
     assignments,
     setting_values,
 )
-from gv_stream.cli.output import progress, warn
-from gv_stream.cli.site import play_live
-
-if TYPE_CHECKING:
-    from gv_stream.boards.results import Board
+from gv_stream.cli.output import progress, show_board, warn
 
 commands = typer.Typer()
 
@@ -78,51 +73,7 @@ def rehearse(
         )
     for warning in warnings:
         warn(warning)
-    show(board, as_json)
-
-
-@commands.command()
-def demo(
-    seed: Annotated[int, typer.Option(min=0, help="Another seed is another season.")] = 1,
-    leagues: Annotated[int, typer.Option(min=1, max=100)] = 3,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the season's records.")] = None,
-    serve: Annotated[bool, typer.Option("--serve", help="Play it live on the web board instead.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="With --serve. 0 picks a free one.")] = 8000,
-    week_seconds: Annotated[
-        float, typer.Option(min=0, max=604_800, help="With --serve: the least that a week takes.")
-    ] = 6,
-    as_json: AsJson = False,
-) -> None:
-    """Score a simulated season whose entrants' worth is known."""
-    with progress() as report:
-        from gv_stream import rehearsal
-        from gv_stream.feeds.record_files import write_records
-        from gv_stream.simulator.entrants import ENTRANTS
-        from gv_stream.simulator.season import simulate
-        from gv_stream.simulator.valuers import ELEMENT_ENTRANTS
-
-        records = simulate(seed, leagues=leagues, leagues_with_actions=1, report=report).records
-        if out:
-            write_records(out, records)
-    if serve:
-        return play_live(records, port, week_seconds)
-    with progress() as report:
-        board = rehearsal.rehearse(records, head_to_head=[("oracle", "scout")], report=report)
-    show(board, as_json)
-    if not as_json:
-        print("\nThe season is simulated, so what each entrant knows is known:")
-        for entrant in (*ENTRANTS, *ELEMENT_ENTRANTS):
-            print(f"  {entrant.name} {entrant.knows}.")
-    return None
-
-
-def show(board: "Board", as_json: bool) -> None:
-    if as_json:
-        print(board.model_dump_json(indent=2))
-    else:
-        from gv_stream.cli.board_view import print_board
-
-        print_board(board)
+    show_board(board, as_json)
 
 
 def _pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:

@@ -40,7 +40,7 @@ def _send(**fields: Any) -> None:
     record = parse_record(json.dumps(fields), f"gv {fields['type']}")
     assert record.type == "deadline" or record.type == "exception"
     with open_arena() as arena, progress() as report:
-        ledger = football_in(arena.log, report)
+        ledger = football_in(arena.log, report, only=record.match_ids)
         warnings = check_terms(record, ledger, arena.operator.registry(), arena.clock())
         arena.operator.send([record], ledger, deadline_hours=0)  # the hours are only for fixtures
     for warning in warnings:

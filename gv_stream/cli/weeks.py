@@ -9,8 +9,7 @@ import typer
 
 from gv_stream.cli.opening import open_arena
 from gv_stream.cli.options import AsJson, SeasonName, WeekLabel
-from gv_stream.cli.output import plain, progress, warn
-from gv_stream.cli.rehearse import show
+from gv_stream.cli.output import plain, progress, show_board, warn
 from gv_stream.records.problems import InputError, quoted
 
 commands = typer.Typer()
@@ -27,18 +26,18 @@ def board(
     from gv_stream.arena.live.embedded import score_once
     from gv_stream.arena.snapshots import Shelf
     from gv_stream.records.times import Week
-    from gv_stream.wiring import now
 
     with open_arena() as arena:
         if week:
-            return show(Shelf(arena.log).find(Week.parse(week), season).board, as_json)
+            show_board(Shelf(arena.log).find(Week.parse(week), season).board, as_json)
+            return
         if arena.embedded:
             with progress():
-                score_once(arena.log, arena.view, now)
-        live = LiveBoards(arena.view, arena.log.partitions).board(season, now())
+                score_once(arena.log, arena.view, arena.clock)
+        live = LiveBoards(arena.view, arena.log.partitions).board(season, arena.clock())
     if live.stalled:
         warn("Some rows have no worker at the moment, so they may be missing or out of date.")
-    return show(live, as_json)
+    show_board(live, as_json)
 
 
 @commands.command()
@@ -151,7 +150,6 @@ def refusals(as_json: AsJson = False) -> None:
     ]
     if as_json:
         print(json.dumps({"refusals": rows}, indent=2))
-    elif not rows:
-        print("Nothing was refused.")
-    for row in [] if as_json else rows:
-        print(plain("{received_at} {partition}@{offset} {code}: {reason}".format(**row)))
+    else:
+        lines = ["{received_at} {partition}@{offset} {code}: {reason}".format(**row) for row in rows]
+        print("\n".join(map(plain, lines)) or "Nothing was refused.")

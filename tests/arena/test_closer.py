@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -111,6 +112,20 @@ def test_each_season_has_a_chain_of_its_own_even_if_imported_later(bench):
         assert figures(chain[-1].document) == rehearsed(records, chain[-1].week)
     assert Shelf(bench.log).find(Week.parse("2020-W40")).season == "2020/21"
     assert_all_replay(bench)
+
+
+def test_an_audit_names_a_week_that_was_skipped_by_a_relinked_chain(bench):
+    bench.operator.load(small_season(rounds=4))
+    first, _, third, *_ = close(bench, END)
+    with pytest.raises(gv_stream.InputError, match="it follows 2021-W32, so it should be 2021-W33"):
+        audit(bench.log, [first, replace(third, previous=first.hash)])
+
+
+def test_one_matchs_football_is_read_without_the_others(bench):
+    bench.operator.load(small_season(rounds=4))
+    whole, one = football_in(bench.log).facts["m2"], football_in(bench.log, only=["m2", "\udcff"])
+    assert one.fixtures() == [whole.fixture.value]
+    assert (one.facts["m2"].events(), one.facts["m2"].due_at) == (whole.events(), whole.due_at)
 
 
 def test_closing_is_refused_before_the_weeks_end_and_grace_by_either_clock(bench):

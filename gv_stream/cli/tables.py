@@ -1,4 +1,4 @@
-"""Figures and tables as every board prints them at a terminal."""
+"""Tables and plots as every board prints them at a terminal."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
