@@ -1,5 +1,7 @@
 """What the records say of one match, after later ones have replaced earlier ones."""
 
+from copy import copy
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -11,20 +13,13 @@ T = TypeVar("T")
 SHORTEST_DEADLINE = 3 * HOUR
 
 
+@dataclass(slots=True, eq=False)
 class Latest(Generic[T]):
     """The statement in force about one thing: the later received, and on a tie the later offered."""
 
-    __slots__ = ("_tied", "received_at", "value")
-
-    def __init__(self) -> None:
-        self.value: T | None = None
-        self.received_at = LONG_AGO
-        self._tied: tuple[object, ...] = ()
-
-    def copy(self) -> "Latest[T]":
-        twin: Latest[T] = Latest()
-        twin.value, twin.received_at, twin._tied = self.value, self.received_at, self._tied
-        return twin
+    value: T | None = None
+    received_at: int = LONG_AGO
+    _tied: tuple[object, ...] = ()  # the sources of all that were received at that time
 
     def offer(self, value: T, received_at: int, source: object) -> bool:
         """Take the value if it wins. An exact repeat of its `source` record never does."""
@@ -48,24 +43,24 @@ class MatchFacts:
     def copy(self) -> "MatchFacts":
         twin = MatchFacts()
         twin.fixture, twin.deadline, twin.actions = (
-            self.fixture.copy(),
-            self.deadline.copy(),
-            self.actions.copy(),
+            copy(self.fixture),
+            copy(self.deadline),
+            copy(self.actions),
         )
-        twin._events = {name: latest.copy() for name, latest in self._events.items()}
+        twin._events = {name: copy(latest) for name, latest in self._events.items()}
         return twin
 
     def offer_events(self, record: Events, received_at: int) -> None:
-        events = record.events
+        events = source = record.events
         if len(events) > 1:  # of two with one id, the first would make the second look like a repeat
             last = {event.id: event for event in events}
             events = [event for event in events if last[event.id] is event]
         for event in events:
-            latest = self._events.get(name := event.id) or Latest()
-            if latest.offer(event, received_at, record.events):
+            if event.id not in self._events:
+                self._events[event.id] = Latest(event, received_at, (source,))
+            elif self._events[event.id].offer(event, received_at, source):
                 # Moved to the end, so that the order of the dictionary breaks ties in `events`.
-                self._events.pop(name, None)
-                self._events[name] = latest
+                self._events[event.id] = self._events.pop(event.id)
 
     def events(self) -> list[Event]:
         """The events in force, voids included, the latest received last."""

@@ -81,10 +81,8 @@ def close_match(fixture: Fixture, events: Iterable[Event]) -> Match | None:
 def _side(team_id: str, lineup: Lineup | None, changes: Iterable[Change], axis: Axis) -> Side:
     sheet: dict[str, str | None] | None = {p["id"]: p["role"] for p in lineup.players} if lineup else None
     spells, cuts = replay(lineup, changes, axis), axis.cuts
-    whole = Spell(0, axis.length)  # as most players' are
-    all_of_it = whole.segments(cuts)
-    counts_for = {p: all_of_it if spell == whole else spell.segments(cuts) for p, spell in spells.items()}
-    return Side(team_id, sheet, spells, counts_for)
+    segments = {spell: spell.segments(cuts) for spell in set(spells.values())}  # most players share one
+    return Side(team_id, sheet, spells, {player: segments[spell] for player, spell in spells.items()})
 
 
 def _why_unsound(

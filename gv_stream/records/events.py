@@ -1,17 +1,26 @@
 """The kinds of match event."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar, cast, dataclass_transform
 
-from pydantic import Field, field_validator, with_config
+from pydantic import ConfigDict, Field, field_validator, with_config
+from pydantic.dataclasses import dataclass
 from pydantic_core import PydanticCustomError
 from typing_extensions import TypedDict
 
-from gv_stream.records.fields import STRICT, Id, Model, Text
+from gv_stream.records.fields import STRICT, Id, Text
 
+T = TypeVar("T")
 Role = Literal["GK", "DF", "MF", "FW"]
 MAX_PERIOD = 20
 MAX_MINUTE = 300
 Whole = Annotated[int, Field(strict=False)]  # 12.0 too, which is how pandas writes a column with gaps
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def _event(kind: type[T]) -> type[T]:
+    """Checked as a `Model` is, in a fraction of its memory. A ledger keeps every event."""
+    config = ConfigDict(**STRICT, defer_build=True)
+    return cast(type[T], dataclass(kind, frozen=True, slots=True, kw_only=True, config=config))
 
 
 @with_config(STRICT)
@@ -24,7 +33,8 @@ class SheetPlayer(TypedDict):
     role: Role | None
 
 
-class Lineup(Model):
+@_event
+class Lineup:
     """A side's team sheet."""
 
     id: Id
@@ -42,7 +52,8 @@ class Lineup(Model):
         return players
 
 
-class Clocked(Model):
+@_event
+class Clocked:
     """An event at a moment on the scoreboard's clock, where period 2 starts at 45:00."""
 
     id: Id
@@ -55,6 +66,7 @@ class Clocked(Model):
         return 60 * self.minute + self.second
 
 
+@_event
 class Substitution(Clocked):
     """`player_id` goes off and `replacement_id` comes on."""
 
@@ -64,6 +76,7 @@ class Substitution(Clocked):
     replacement_id: Id
 
 
+@_event
 class SendingOff(Clocked):
     """A red card, direct or for a second yellow."""
 
@@ -72,6 +85,7 @@ class SendingOff(Clocked):
     player_id: Id
 
 
+@_event
 class Withdrawal(Clocked):
     """A player goes off and nobody comes on, though he was not sent off."""
 
@@ -80,6 +94,7 @@ class Withdrawal(Clocked):
     player_id: Id
 
 
+@_event
 class Goal(Clocked):
     """`team_id` is the side whose score goes up, whoever touched the ball."""
 
@@ -87,6 +102,7 @@ class Goal(Clocked):
     team_id: Id
 
 
+@_event
 class PeriodEnd(Clocked):
     """The whistle. That of period 2 may state the score after regular time, home first."""
 
@@ -94,7 +110,8 @@ class PeriodEnd(Clocked):
     score: tuple[Annotated[Whole, Field(ge=0, le=200)], Annotated[Whole, Field(ge=0, le=200)]] | None = None
 
 
-class Void(Model):
+@_event
+class Void:
     """Cancels the event with this id."""
 
     id: Id

@@ -61,10 +61,16 @@ def dump_record(record: Model) -> bytes:
 
 
 def explain(error: ValidationError, place: str) -> list[Problem]:
-    return [
-        Problem(place, _cause(detail), _MENDS.get(detail["type"], "correct the value"))
-        for detail in error.errors(include_url=False)
-    ]
+    problems = []
+    unknown = set()
+    for detail in error.errors(include_url=False):
+        if detail["type"] == "unexpected_keyword_argument":  # an event's, which pydantic words otherwise
+            if detail["loc"] in unknown:
+                continue
+            unknown.add(detail["loc"])
+            detail["type"] = "extra_forbidden"
+        problems.append(Problem(place, _cause(detail), _MENDS.get(detail["type"], "correct the value")))
+    return problems
 
 
 def _cause(detail: ErrorDetails) -> str:

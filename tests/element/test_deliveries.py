@@ -1,6 +1,7 @@
 """Which deliveries count, when a row moves, and what the fold keeps."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -165,7 +166,7 @@ def test_a_delivery_that_can_be_read_again_is_read_once_and_again_when_its_goals
 
     events = next(r for r in of_type(small(), "events") if any(e.kind == "goal" for e in r.events))
     goal = next(e for e in events.events if e.kind == "goal")
-    earlier = goal.model_copy(update={"second": (goal.second + 30) % 60})
+    earlier = replace(goal, second=(goal.second + 30) % 60)
     correction = Events(received_at=events.received_at + SECOND, match_id=events.match_id, events=[earlier])
     fold.add(entry_of(correction, ""))
     fold.season(SEASON).element_row("surveyor", fold.as_of, 1, 0)
