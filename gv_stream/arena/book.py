@@ -8,6 +8,7 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
+from gv_stream.arena.cursor import Cursor
 from gv_stream.arena.envelope import digest_of, envelope_of
 from gv_stream.arena.gate import Gate, Refusal
 from gv_stream.arena.listings import Listings
@@ -59,7 +60,7 @@ class Book:
         self.gate, self.ledger, self.known = Gate(log.partitions), Ledger(), Known({}, {})
         self.identity = object()  # tells it from a later book, and does not keep it in memory
         self.listings = Listings(self.ledger)
-        self._log, self._position = log, dict.fromkeys(partitions_of(log, *SOURCES), 0)
+        self._log, self._cursor = log, Cursor(log, partitions_of(log, *SOURCES))
         self.football: list[tuple[Partition, int, Entry]] = []  # all but deliveries, with their offsets
         self.by_sender: defaultdict[str, list[Logged]] = defaultdict(list)  # in the order of the log
         self.by_slot: dict[Slot, list[Logged]] = {}  # in the order of receiving
@@ -71,19 +72,14 @@ class Book:
 
     def catch_up(self, appended: Sequence[Message] = ()) -> None:
         """Read to the log's end. If only the caller has appended, that takes one round trip and no fetch."""
-        ends, own = self._log.ends(self._position), defaultdict[Partition, list[Message]](list)
+        position = self._cursor.position
+        ends = self._log.ends(position)
         for message in appended:
-            own[message.partition].append(message)
             ends[message.partition] = max(ends[message.partition], message.offset + 1)
-        if foreign := {p for p, start in self._position.items() if ends[p] - start > len(own[p])}:
+        if sum(max(0, ends[partition] - start) for partition, start in position.items()) > len(appended):
             ends |= self._log.ends([Partition(CONTROL, 0)])  # last, so it holds the key of all that is read
-            foreign.add(Partition(CONTROL, 0))
-        for partition, start in self._position.items():
-            end = max(start, ends[partition])
-            for message in self._log.read(partition, start, end) if partition in foreign else own[partition]:
-                self._take(message)
-                self._position[partition] = message.offset + 1  # a read that fails goes on from here
-            self._position[partition] = end
+        for message in self._cursor.read_to(ends, appended):
+            self._take(message)
         changed = self.ledger.settle().matches
         self.known.update(self.ledger, changed)
         self.listings.update(changed)

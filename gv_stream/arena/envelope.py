@@ -8,7 +8,7 @@ from gv_stream.arena.log import CONTROL, ELEMENTS, MATCHES, PROVIDERS_WRITE, RAT
 from gv_stream.records.live import Notice
 from gv_stream.records.models import Record
 from gv_stream.records.parse import dump_record
-from gv_stream.records.signing import Signer
+from gv_stream.records.signing import Signer, is_signed
 
 STATED = "stated"
 _TOPICS = {
@@ -29,16 +29,22 @@ class Envelope(NamedTuple):
     signature: str = ""
 
     def headers(self) -> Headers:
-        return tuple((f"gv-{name}", text.encode()) for name, text in self._asdict().items() if text)
+        return tuple([(name, text.encode()) for name, text in zip(_HEADER_NAMES, self, strict=True) if text])
 
     def signed_content(self, value: bytes) -> bytes:
         return f"gv1\n{self.id}\n{self.time}\n".encode() + value
 
+    def signs(self, value: bytes) -> bool:
+        return is_signed(self.signed_content(value), self.signature, self.key)
 
-@lru_cache(maxsize=64)
+
+_HEADER_NAMES = [f"gv-{field}" for field in Envelope._fields]
+
+
+@lru_cache(maxsize=1024)  # each reader of a message asks several times, and most football has the same
 def envelope_of(headers: Headers) -> Envelope:
     given = dict(headers)
-    return Envelope(*((given.get(f"gv-{name}") or b"").decode(errors="replace") for name in Envelope._fields))
+    return Envelope._make([(given.get(name) or b"").decode(errors="replace") for name in _HEADER_NAMES])
 
 
 def address_of(record: Record | Notice) -> tuple[str, bytes]:
@@ -56,7 +62,7 @@ def enveloped(signer: Signer, draft: Draft, envelope: Envelope) -> Draft:
     """Signed where providers can write too. The operator's own topics rely on ACLs."""
     if draft.topic in PROVIDERS_WRITE:
         signature = signer.sign(envelope.signed_content(draft.value))
-        envelope = envelope._replace(key=signer.public_key, signature=signature)
+        envelope = Envelope(envelope.id, envelope.time, signer.public_key, signature)
     return draft._replace(headers=envelope.headers())
 
 
@@ -67,5 +73,4 @@ def digest_of(message: Message) -> bytes:
 
 @lru_cache(maxsize=64)
 def _preamble(headers: Headers) -> bytes:
-    fields = [text.encode() for text in envelope_of(headers)]
-    return b"".join(b"%d:%b" % (len(field), field) for field in fields)
+    return b"".join([b"%d:%b" % (len(field), field) for field in map(str.encode, envelope_of(headers))])

@@ -14,7 +14,6 @@ from gv_stream.records.live import Marker, Notice
 from gv_stream.records.models import Entry, Record, Stamped
 from gv_stream.records.parse import MAX_RECORD_BYTES, parse_with
 from gv_stream.records.problems import InputError, quoted
-from gv_stream.records.signing import is_signed
 from gv_stream.records.times import LONG_AGO, to_micros
 
 Code = Literal[
@@ -91,7 +90,7 @@ class Gate:
             if self.registry.revoked_at.get(envelope.key, now + 1) <= now:
                 raise _Refused("revoked_key", "its key had been revoked")
             raise _Refused("unknown_key", "its key was not in the log at the time")
-        if not is_signed(envelope.signed_content(value), envelope.signature, envelope.key):
+        if not envelope.signs(value):
             raise _Refused("bad_signature", "its signature is not that key's over its id and value")
         return holder
 

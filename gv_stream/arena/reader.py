@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from struct import Struct
 
+from gv_stream.arena.cursor import Cursor
 from gv_stream.arena.envelope import digest_of
 from gv_stream.arena.gate import Gate, Refusal
 from gv_stream.arena.log import CONTROL, MATCHES, SOURCES, Log, Position, partitions_of
@@ -17,34 +18,29 @@ _FRAME = Struct(">qqi")  # offset, time of appending, length of the key
 class Reader:
     def __init__(self, log: Log, topics: tuple[str, ...] = SOURCES) -> None:
         self.log, self.gate = log, Gate(log.partitions)
-        self.position: Position = dict.fromkeys(partitions_of(log, *topics), 0)
         self.refusals: list[Refusal] = []
+        self._cursor = Cursor(log, partitions_of(log, *topics))
         self._digests = {partition: hashlib.sha256() for partition in self.position}
+
+    @property
+    def position(self) -> Position:
+        return self._cursor.position
 
     def read_to(self, position: Position | None = None, report: Report = quietly) -> Iterator[Entry]:
         """The records that count, from where reading stopped to this position, by default the end."""
         if position is None:
-            # Control's end is taken last, so that it holds the key of every delivery that is read.
-            first, *others = self.position
-            position = self.log.ends(others) | self.log.ends([first])
-        admit, total, done = self.gate.admit, sum(position.values()) - sum(self.position.values()), 0
-        for partition, start in self.position.items():
-            digest = self._digests[partition].update
-            for message in self.log.read(partition, start, position[partition]):
-                self.position[partition] = message.offset + 1  # a read that fails goes on from here
-                digest(
-                    _FRAME.pack(message.offset, message.appended_at, len(message.key))
-                    + message.key
-                    + digest_of(message)
-                )
-                outcome = admit(message)
-                if isinstance(outcome, Entry):
-                    yield outcome
-                elif isinstance(outcome, Refusal):
-                    self.refusals.append(outcome)
-                if (done := done + 1) % 2_000 == 0:
-                    report("Reading the log", done, total)
-            self.position[partition] = position[partition]
+            position = self._cursor.ends()
+        total = sum(position.values()) - sum(self.position.values())
+        for done, message in enumerate(self._cursor.read_to(position), start=1):
+            frame = _FRAME.pack(message.offset, message.appended_at, len(message.key))
+            self._digests[message.partition].update(frame + message.key + digest_of(message))
+            outcome = self.gate.admit(message)
+            if isinstance(outcome, Entry):
+                yield outcome
+            elif isinstance(outcome, Refusal):
+                self.refusals.append(outcome)
+            if done % 2_000 == 0:
+                report("Reading the log", done, total)
 
     def skim(self, position: Position | None = None, report: Report = quietly) -> "Reader":
         """Read for the registry and the refusals alone."""

@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from gv_stream.records.problems import InputError
 
 _SECRET = re.compile(r"gv1_([A-Za-z0-9_-]{43})")
-_MOST_VOUCHED = 50_000
-_made_here: dict[str, tuple[str, bytes]] = {}  # by signature: the key, and a digest of the content
+_MOST_REMEMBERED = 100_000  # about 10 MB
+_known_good: set[bytes] = set()
 
 
 class Signer:
@@ -37,19 +37,29 @@ class Signer:
 
 def vouch_for(content: bytes, signature: str, public_key: str) -> None:
     """This process has just made the signature, so its own readers of the log need not check it."""
-    if len(_made_here) >= _MOST_VOUCHED:
-        _made_here.clear()
-    _made_here[signature] = public_key, hashlib.sha256(content).digest()
+    _remember(_fingerprint(content, signature, public_key))
 
 
 def is_signed(content: bytes, signature: str, public_key: str) -> bool:
-    if (vouched := _made_here.get(signature)) and vouched == (public_key, hashlib.sha256(content).digest()):
+    """Good signatures are remembered for a while: one is slow to check, and a server has several readers."""
+    if (fingerprint := _fingerprint(content, signature, public_key)) in _known_good:
         return True
     try:
         _verifier(public_key).verify(_to_bytes(signature), content)
     except (InvalidSignature, ValueError):
         return False
+    _remember(fingerprint)
     return True
+
+
+def _fingerprint(content: bytes, signature: str, public_key: str) -> bytes:
+    return hashlib.sha256(ascii((signature, public_key)).encode() + content).digest()
+
+
+def _remember(fingerprint: bytes) -> None:
+    if len(_known_good) >= _MOST_REMEMBERED:
+        _known_good.clear()
+    _known_good.add(fingerprint)
 
 
 @lru_cache(maxsize=4096)

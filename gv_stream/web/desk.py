@@ -5,12 +5,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from gv_stream.arena.book import Book, Slot
 from gv_stream.arena.clerk import Clerk, Parcel, Taken
+from gv_stream.arena.live.queues import drain
 from gv_stream.records.problems import Unavailable
 
 T = TypeVar("T")
@@ -98,10 +98,7 @@ class Desk:
                 self._loop.call_soon_threadsafe(_settle, answered)
 
     def _gather(self, wait: float) -> None:
-        with suppress(Empty):
-            arrived = [self._inbox.get(timeout=wait)]
-            arrived += [self._inbox.get() for _ in range(self._inbox.qsize())]
-            self._held += filter(None, arrived)
+        self._held += filter(None, drain(self._inbox, wait))
 
     def _next_jobs(self) -> list[_Job]:
         """A second delivery for the same match is held for a later round."""

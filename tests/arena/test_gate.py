@@ -91,6 +91,24 @@ def test_a_provider_can_sign_with_any_ed25519_library_from_the_documented_format
     assert read(bench)[0][0][:3] == (ratings(), bench.now, False)
 
 
+def test_a_forgery_among_many_deliveries_is_refused_though_its_signature_was_good_on_another(bench):
+    drafts = [signed(bench, ratings(float(number)), str(number)) for number in range(600)]
+    drafts[400] = drafts[399]._replace(value=dump_record(ratings(400.0)))
+    bench.log.append(drafts)
+    for _ in "checked", "remembered":
+        entries, codes = read(bench)
+        assert codes == ["bad_signature"]
+        assert [entry.record.ratings["p"] for entry in entries] == [*range(400), *range(401, 600)]
+
+
+def test_an_unknown_field_of_an_event_is_named_once(bench):
+    value = b'{"type":"events","match_id":"m","events":[{"id":"e","kind":"void","why":1,"why":2}]}'
+    bench.log.append([Draft(MATCHES, b"m", value)])
+    assert [refusal.reason for refusal in Reader(bench.log).skim().refusals] == [
+        "events.events[0].void.why is not a known field: remove the field or correct its spelling."
+    ]
+
+
 def test_a_retry_never_undoes_a_later_delivery(bench):
     for value, delivery_id in (1.0, "a"), (2.0, "b"), (1.0, "a"), (3.0, "a"):
         bench.wait()

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 
+from gv_stream.arena.cursor import Cursor
+from gv_stream.arena.live.queues import drain
 from gv_stream.arena.log import CONTROL, PROVIDERS_WRITE, Log, Message, Partition, Position
 
 _CONTROL = Partition(CONTROL, 0)
@@ -16,7 +17,8 @@ class Follower:
 
     def __init__(self, log: Log, partitions: Iterable[Partition], check_every: float) -> None:
         self._log, self._check_every = log, check_every
-        self.position: Position = dict.fromkeys(partitions, 0)
+        self._cursor = Cursor(log, partitions)
+        self.position = self._cursor.position
         self.ends: Position = dict(self.position)
         self._inbox: SimpleQueue[Message] = SimpleQueue()
         self._checked_at = time.monotonic() - check_every
@@ -32,12 +34,8 @@ class Follower:
 
     def pump(self, take: Callable[[Message], None], wait: float) -> None:
         """Hand each new message to `take` once, in its partition's order."""
-        offered = []
-        with suppress(Empty):
-            offered.append(
-                self._inbox.get(timeout=max(0, min(wait, self._check_every - self.seconds_since_check)))
-            )
-            offered += [self._inbox.get() for _ in range(self._inbox.qsize())]
+        until_check = self._check_every - self.seconds_since_check
+        offered = drain(self._inbox, max(0, min(wait, until_check)))
         if _CONTROL in self.position and any(m.partition.topic in PROVIDERS_WRITE for m in offered):
             self._read_to(self._log.ends([_CONTROL]), take)  # a delivery's key is in the log before it
         for message in offered:
@@ -47,17 +45,13 @@ class Follower:
                 take(message)
                 self.position[message.partition] += 1
         if self.seconds_since_check >= self._check_every:
-            self.catch_up(take)
+            self._catch_up(take)
 
-    def catch_up(self, take: Callable[[Message], None]) -> None:
-        others = self._log.ends([partition for partition in self.position if partition != _CONTROL])
-        self.ends = (self._log.ends([_CONTROL]) if _CONTROL in self.position else {}) | others
+    def _catch_up(self, take: Callable[[Message], None]) -> None:
+        self.ends = self._cursor.ends()
         self._read_to(self.ends, take)
         self._checked_at = time.monotonic()
 
-    def _read_to(self, position: Position, take: Callable[[Message], None]) -> None:
-        for partition, end in position.items():
-            for message in self._log.read(partition, self.position[partition], end):
-                take(message)
-                self.position[partition] = message.offset + 1
-            self.position[partition] = max(end, self.position[partition])
+    def _read_to(self, ends: Position, take: Callable[[Message], None]) -> None:
+        for message in self._cursor.read_to(ends):
+            take(message)
