@@ -14,6 +14,12 @@ _TAG_BITS = 12
 _TAG = (1 << _TAG_BITS) - 1
 _OUT = EMPTY << _TAG_BITS
 
+# Four counters share one word, so that one addition moves them all. They start high, and so never borrow.
+_FIELD_BITS, _FIELD, _FIELD_ZERO = 16, 0xFFFF, 0x4000
+_UNITS = 1 << _FIELD_BITS * np.arange(4)
+_EMPTY_NODE = int(_UNITS.sum()) * _FIELD_ZERO
+_TAKING = np.sign(np.arange(4) - np.arange(4)[:, None]) @ _UNITS  # what a row adds, by the branch it takes
+
 
 def outcome_levels(outcomes: Ints) -> tuple[Ints, Ints]:
     """Each row's dense rank, or `EMPTY`; and each replicate's pairs that are not tied on the outcome."""
@@ -60,29 +66,27 @@ def _words(signal: Ints, levels: Ints) -> Ints:
 
 @compiled
 def _net(words: Ints) -> Ints:
-    """In the signal's order, each row meets the rows before it in a binary tree of their levels.
+    """In the signal's order, each row meets the rows before it in a four-way tree of their levels.
 
-    A left node counts its rows up and a right node down, so a row's siblings sum to lower less higher.
+    A node has a field for each branch: the rows that took a lower branch, less those that took a higher.
     """
     nets = np.zeros(len(words), np.int64)
-    passed = np.empty(2 << _TAG_BITS, np.int16)
+    nodes = np.empty(1 << _TAG_BITS - 1, np.int64)
     for replicate, ordered in enumerate(words):
-        passed[:] = 0
+        nodes[:] = _EMPTY_NODE
         net = same_signal = same_word = 0
         before = _OUT
         for word in ordered:
             if word >= _OUT:
                 break
             leaf = word & _TAG | 1 << _TAG_BITS
-            for height in range(_TAG_BITS):
-                node = np.uint64(leaf >> height)
-                net += passed[node ^ np.uint64(1)]
-                passed[node] += 1 - 2 * (leaf >> height & 1)
+            for height in range(0, _TAG_BITS, 2):
+                node, branch = np.uint64(leaf >> height + 2), leaf >> height & 3
+                net += (nodes[node] >> _FIELD_BITS * branch & _FIELD) - _FIELD_ZERO
+                nodes[node] += _TAKING[branch]
             same_signal = same_signal + 1 if word >> _TAG_BITS == before >> _TAG_BITS else 0
             same_word = same_word + 1 if word == before else 0
-            net -= (
-                same_signal - same_word
-            )  # tied on the signal, so the tree was wrong to call them concordant
+            net -= same_signal - same_word  # tied on the signal, so not concordant after all
             before = word
         nets[replicate] = net
     return nets
