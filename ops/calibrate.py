@@ -7,13 +7,23 @@ import argparse
 
 from ops.calibration.cheat_rates import cheats, coach_cheats
 from ops.calibration.coverage import coverage, same_squads
-from ops.calibration.elements import elements
+from ops.calibration.elements import element_pilot, element_weeks, elements
 from ops.calibration.entrants import pilot
 from ops.calibration.weeks import weeks
 
 STUDIES = {
     study.__name__.replace("_", "-"): study
-    for study in (pilot, coverage, same_squads, elements, weeks, cheats, coach_cheats)
+    for study in (
+        pilot,
+        element_pilot,
+        coverage,
+        same_squads,
+        elements,
+        weeks,
+        element_weeks,
+        cheats,
+        coach_cheats,
+    )
 }
 
 

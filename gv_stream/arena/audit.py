@@ -6,7 +6,7 @@ from typing import Any
 
 from gv_stream.arena.log import PROVIDERS_WRITE, Log, partitions_of
 from gv_stream.arena.replay import first_difference, replay, require_same
-from gv_stream.arena.snapshots import Snapshot, mismatch
+from gv_stream.arena.snapshots import Snapshot, mismatch, published
 from gv_stream.boards.arithmetic import reworked
 from gv_stream.records.canonical import canonical
 from gv_stream.records.progress import Report, quietly
@@ -75,8 +75,8 @@ def _check_in_part(
             return {name: visible(value) for name, value in part.items() if name not in _NEEDS_EVERYBODY}
         return part
 
-    from_counts = reworked(stored.board).model_dump(mode="json", include=set(_BOARDS))
-    difference = first_difference({name: document.get(name) for name in _BOARDS}, from_counts)
+    from_counts = published(reworked(stored.board), stored.format)
+    difference = first_difference(document, document | {name: from_counts[name] for name in _BOARDS})
     if difference := difference or first_difference(visible(document), visible(replayed)):
         raise mismatch(stored, difference)
     if canonical(document) != stored.content:

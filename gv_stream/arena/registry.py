@@ -6,6 +6,8 @@ from gv_stream.records.live import Checkpoint, Notice
 from gv_stream.records.settings import Settings
 from gv_stream.records.times import LONG_AGO, NEVER, Week
 
+_DEFAULTS = Settings()
+
 
 class Stale(Exception):
     """A key or its revocation turned up after a delivery that it decides. Read again from the start."""
@@ -58,9 +60,9 @@ class Registry:
         self._last_judged[public_key] = max(at, self._last_judged.get(public_key, at))
         return self.holder(public_key, at)
 
-    def settings_for(self, week: Week) -> Settings:
+    def settings_for(self, week: Week, defaults: Settings = _DEFAULTS) -> Settings:
         label = week.label
-        return next((settings for start, settings in reversed(self._settings) if start <= label), Settings())
+        return next((settings for start, settings in reversed(self._settings) if start <= label), defaults)
 
     def _check_unjudged(self, public_key: str, since: int) -> None:
         if public_key in self._last_judged and self._last_judged[public_key] >= since:

@@ -7,7 +7,7 @@ from gv_stream.arena.fold import Fold
 from gv_stream.arena.log import Log
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.registry import Stale
-from gv_stream.arena.snapshots import FORMAT, Snapshot, freeze, mismatch
+from gv_stream.arena.snapshots import FORMATS, Snapshot, freeze, mismatch
 from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.progress import Report, quietly
 
@@ -28,8 +28,9 @@ def replay(log: Log, snapshots: Iterable[Snapshot], report: Report = quietly) ->
         except Stale:
             reader, fold = Reader(log), Fold(as_of=stored.week.as_of)
             fold.extend(reader.read_to(stored.position, report))
-        fold.configure(reader.gate.registry.settings_for(stored.week))
-        yield freeze(fold.board(stored.season, stored.week), stored.position, reader.digest, stored.previous)
+        fold.configure(reader.gate.registry.settings_for(stored.week, FORMATS[stored.format].defaults))
+        board = fold.board(stored.season, stored.week)
+        yield freeze(board, stored.position, reader.digest, stored.previous, stored.format)
 
 
 def require_same(stored: Snapshot, replayed: Snapshot) -> None:
@@ -75,7 +76,7 @@ def _shown(value: Any) -> str:
 
 
 def _check_readable(snapshot: Snapshot, reader: Reader) -> None:
-    if snapshot.format != FORMAT:
+    if snapshot.format not in FORMATS:
         raise InputError.of(str(snapshot), f"has format {snapshot.format}", "upgrade gv-stream")
     ends = reader.log.ends(reader.position)
     if snapshot.position.keys() != ends.keys() or any(snapshot.position[p] > end for p, end in ends.items()):

@@ -4,9 +4,10 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic.main import IncEx
 
 from gv_stream.arena.gate import Refusal
 from gv_stream.arena.log import SNAPSHOTS, SOURCES, Log, Message, Partition, Position
@@ -14,10 +15,24 @@ from gv_stream.boards.results import Board
 from gv_stream.records.canonical import canonical
 from gv_stream.records.live import WeekLabel
 from gv_stream.records.problems import InputError, quoted
+from gv_stream.records.settings import Settings
 from gv_stream.records.times import Week
 
-# Whatever changes a snapshot's bytes needs a new format, and the old one stays for replay.
-FORMAT = 1
+
+class Format(NamedTuple):
+    defaults: Settings  # in force where the log states no settings
+    left_out: IncEx  # of the board's fields
+
+
+# Whatever changes a snapshot's bytes needs a new format, and the old ones stay for replay.
+FORMATS = {
+    1: Format(
+        Settings(element_interval_method="centred-v1"),
+        {"head_to_head": True, "player": {"__all__": {"club_interval"}}},
+    ),
+    2: Format(Settings(), {"head_to_head"}),
+}
+FORMAT = max(FORMATS)
 PROTOCOL = 1
 
 
@@ -74,18 +89,24 @@ def mismatch(snapshot: Snapshot, cause: str) -> InputError:
     return InputError.of(str(snapshot), cause, mend)
 
 
-def freeze(board: Board, position: Position, inputs: str, previous: str | None) -> Snapshot:
+def published(board: Board, format: int) -> dict[str, Any]:
+    return board.model_dump(mode="json", exclude=FORMATS[format].left_out)
+
+
+def freeze(
+    board: Board, position: Position, inputs: str, previous: str | None, format: int = FORMAT
+) -> Snapshot:
     offsets: dict[str, list[int]] = {}
     for (topic, _), offset in sorted(position.items()):
         offsets.setdefault(topic, []).append(offset)
     binding = {
-        "format": FORMAT,
+        "format": format,
         "protocol": PROTOCOL,
         "position": offsets,
         "inputs": inputs,
         "previous": previous,
     }
-    return Snapshot.parse(canonical(board.model_dump(mode="json", exclude={"head_to_head"}) | binding))
+    return Snapshot.parse(canonical(published(board, format) | binding))
 
 
 class Shelf:

@@ -11,7 +11,7 @@ from gv_stream.boards.windows import PRIOR_STEPS, Windows
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import CONCORDANT, DISCORDANT, PAIRS, TIED_OUTCOME, Counts, count_pairs
 from gv_stream.pairs.draws import draw_weights
-from gv_stream.pairs.intervals import Interval, percentile_interval, verdict_of, widened
+from gv_stream.pairs.intervals import Interval, percentile_interval, rescaled, verdict_of
 from gv_stream.pairs.rounding import billionths
 from gv_stream.records.settings import IntervalMethod
 
@@ -45,7 +45,7 @@ def coach_row(
     clubs: Mapping[str, ClubCounts],
     seed: int,
     replicates: int,
-    method: IntervalMethod = "percentile-v1",
+    method: IntervalMethod,
     *,
     exception: bool,
     imported: bool,
@@ -97,6 +97,8 @@ def _intervals(
         interval, clubs = percentile_interval(own - yardstick, decided), len(by_club)
         if interval is None or method == "percentile-v1":
             return interval
-        return widened(interval, clubs / (clubs - 1), clubs)  # resampling n units understates by (n - 1) / n
+        return rescaled(
+            interval, clubs / (clubs - 1), clubs - 1
+        )  # drawing n units understates by (n - 1) / n
 
     return over(bar), over(line)

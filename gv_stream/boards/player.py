@@ -8,7 +8,7 @@ import numpy as np
 from gv_stream.boards.delivered import DeliveredRatings
 from gv_stream.boards.played import Played
 from gv_stream.boards.results import PlayerCounts, PlayerRow, Stratum, Unscored
-from gv_stream.boards.segments import STRATA, SegmentTable, paired_interval, strata_of
+from gv_stream.boards.segments import STRATA, SegmentTable, paired_intervals, strata_of
 from gv_stream.boards.signals import Elevens
 from gv_stream.football.clock import SEGMENTS
 from gv_stream.pairs.arrays import Array, Ints, grown
@@ -79,7 +79,7 @@ class PlayerScore:
         """With no replicates, the counts alone."""
         table = self.table()
         counts = player_counts(self._tally.counts.sum(axis=0))
-        interval = paired_interval(table, seed, replicates, method) if replicates else None
+        intervals = paired_intervals(table, seed, replicates)
         sizes = np.bincount(table.stratum, minlength=len(STRATA)).tolist()
         return PlayerRow(
             participant=participant,
@@ -91,7 +91,8 @@ class PlayerScore:
                 Stratum(segment=segment, state=state, segments=size, counts=player_counts(five))
                 for (segment, state), size, five in zip(STRATA, sizes, self._tally.counts, strict=True)
             ],
-            **player_figures(counts, interval),
+            club_interval=intervals.get("clubs-v2"),
+            **player_figures(counts, intervals.get(method)),
             **self._delivered.flags(),
         )
 

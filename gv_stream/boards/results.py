@@ -76,6 +76,7 @@ class PlayerRow(Row):
     plus_minus_d: float | None
     floor_d: float | None
     under_floor: bool
+    club_interval: Interval | None = None  # by `clubs-v2`; a snapshot of format 1 has none
     coverage: Coverage
     unscored: Unscored
     strata: list[Stratum]

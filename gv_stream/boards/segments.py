@@ -11,8 +11,8 @@ from gv_stream.football.clock import SEGMENTS
 from gv_stream.football.match import WIDEST_STATE
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import Counts, count_pairs
-from gv_stream.pairs.draws import Weights, draw_weights
-from gv_stream.pairs.intervals import NORMAL_END, Interval, percentile_interval, verdict_of, widened
+from gv_stream.pairs.draws import Weights, draw_weights, leave_out_each
+from gv_stream.pairs.intervals import NORMAL_END, Interval, percentile_interval, rescaled, verdict_of
 from gv_stream.pairs.replicates import replicate_pairs
 from gv_stream.records.settings import IntervalMethod
 
@@ -44,40 +44,43 @@ class SegmentTable(NamedTuple):
         return len(np.unique(self.fixture))
 
 
-def paired_interval(
-    table: SegmentTable, seed: int, replicates: int, method: IntervalMethod = "percentile-v1"
-) -> Interval | None:
-    """Of D(first signal) - D(second), drawing fixtures within each competition."""
+def paired_intervals(table: SegmentTable, seed: int, replicates: int) -> dict[IntervalMethod, Interval]:
+    """Of D(first signal) - D(second), by every method; or empty, while it is too early."""
     _, first_rows, units = np.unique(table.fixture, return_index=True, return_inverse=True)
-    if len(first_rows) < MIN_FIXTURES:
-        return None
+    if len(first_rows) < MIN_FIXTURES or not replicates:
+        return {}
     _, sizes = np.unique(table.competition[first_rows], return_counts=True)
 
     def differences(weights: Iterable[Weights]) -> tuple[Ints, Ints]:
         net, decided = replicate_pairs(units, table.stratum, table.signals[:, :2], table.outcome, weights)
         return net[0] - net[1], decided
 
-    interval = percentile_interval(*differences(draw_weights(seed, sizes, replicates)))
-    if interval is None or method == "percentile-v1":
-        return interval
-    clubs = np.unique(table.clubs)
-    without_each = (table.clubs[first_rows, :, None] != clubs).all(axis=1).astype(np.uint8)
-    return widened(interval, _variance_ratio(interval, *differences([without_each])), len(clubs))
+    drawn = percentile_interval(*differences(draw_weights(seed, sizes, replicates)))
+    if drawn is None:
+        return {}
+    clubs, sides = np.unique(table.clubs[first_rows], return_inverse=True)
+    ratio = _variance_ratio(drawn, *differences(leave_out_each(sides.reshape(-1, 2), len(clubs))))
+    return {
+        "percentile-v1": drawn,
+        "clubs-v1": rescaled(drawn, max(1, ratio), len(clubs) - 1),
+        # The ratio is a difference of two variances, and about as steady as one from a third of the clubs.
+        "clubs-v2": rescaled(drawn, max(1 / 3, ratio), (len(clubs) - 1) / 3),
+    }
 
 
-def _variance_ratio(interval: Interval, numerators: Ints, denominators: Ints) -> float:
+def _variance_ratio(drawn: Interval, numerators: Ints, denominators: Ints) -> float:
     """A signal's error about a club lasts all season, which drawing fixtures cannot see.
 
     Leaving out each club in turn sees it. That counts a fixture's own noise twice, once for each side,
     so one part is taken off. Sums are exact, because clubs are numbered as they arrived.
     """
     skills = (numerators[denominators != 0] / denominators[denominators != 0]).tolist()
-    error = (interval[1] - interval[0]) / (2 * NORMAL_END)
+    error = (drawn[1] - drawn[0]) / (2 * NORMAL_END)
     if not skills or not error:
         return 1
     mean = fsum(skills) / len(skills)
     by_club = fsum((skill - mean) * (skill - mean) for skill in skills) * (len(skills) - 2) / len(skills)
-    return max(1, by_club / (error * error) - 1)
+    return by_club / (error * error) - 1
 
 
 def head_to_head(
@@ -93,7 +96,7 @@ def head_to_head(
     signals = np.column_stack([first.signals[in_first, PARTICIPANT], second.signals[in_second, PARTICIPANT]])
     shared = SegmentTable(*(column[in_first] for column in first))._replace(signals=signals)
     ours, theirs = map(Counts.of, count_pairs(shared.stratum, signals, shared.outcome))
-    interval = paired_interval(shared, seed, replicates, method)
+    interval = paired_intervals(shared, seed, replicates).get(method)
     return HeadToHead(
         first=names[0],
         second=names[1],

@@ -4,6 +4,7 @@ from gv_stream.boards.coach import MIN_CLUBS
 from gv_stream.boards.element.row import MIN_MATCHES
 from gv_stream.boards.results import Board, CoachRow, Disagreement, ElementRow, HeadToHead, PlayerRow
 from gv_stream.boards.segments import MIN_FIXTURES
+from gv_stream.pairs.intervals import verdict_of
 from gv_stream.records.settings import Settings
 
 NO_SPLIT = "Too early: no Monday yet has matches past their deadline on both sides of it."
@@ -25,7 +26,12 @@ def player_verdict(row: PlayerRow) -> str:
     if row.verdict == "too_early":
         return _too_early(row.fixtures, MIN_FIXTURES, "fixtures")
     words = {"above": "above", "level": "level with", "below": "below"}[row.verdict]
-    return f"{words} plus-minus" + (", under the floor" if row.under_floor else "")
+    notes = [f"{words} plus-minus"]
+    if row.verdict != "level" and verdict_of(row.club_interval) == "level":
+        notes.append("but not by the club interval")
+    if row.under_floor:
+        notes.append("under the floor")
+    return ", ".join(notes)
 
 
 def coach_verdict(row: CoachRow) -> str:

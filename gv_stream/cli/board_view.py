@@ -40,12 +40,15 @@ def print_board(board: Board) -> None:
 def _print_player_board(console: Console, board: Board) -> None:
     console.print("\nPlayer board: Somers' D less that of plus-minus, on the same segments", style="bold")
     console.print(ranking(board.player, wording.player_verdict))
-    details = new_table("participant", "D", "plus-minus", "floor", "tau-b", "segments", "coverage")
+    details = new_table(
+        "participant", "D", "plus-minus", "floor", "tau-b", "club interval", "segments", "coverage"
+    )
     for row in board.player:
         share, pending = row.coverage.share, row.coverage.pending
         details.add_row(
             plain(row.participant),
             *map(signed, (row.somers_d, row.plus_minus_d, row.floor_d, row.tau_b)),
+            bounds(row.club_interval),
             f"{row.segments:,}",
             percent(share) + (f", {pending} pending" if pending else ""),
         )

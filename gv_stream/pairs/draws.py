@@ -37,12 +37,20 @@ def draw_halves(seed: int, group_sizes: Sequence[int] | Array, replicates: int) 
     generator = np.random.PCG64(seed)
     for done in range(0, replicates, _BLOCK):
         words = generator.random_raw((min(_BLOCK, replicates - done), sum(group_sizes)))
-        weights = np.zeros(words.shape[::-1], np.uint8)
-        turns, first = np.arange(len(words)) % 2, 0
-        for size in group_sizes:
-            order = np.argsort(words[:, first : first + size], kind="stable").T
-            np.put_along_axis(weights, first + order, np.arange(size)[:, None] < (size + turns) // 2, axis=0)
-            first += size
+        turns, halves = np.arange(len(words))[:, None] % 2, []
+        for group in np.split(words, np.cumsum(group_sizes)[:-1], axis=1):
+            drawn = (group.shape[1] + turns) // 2
+            greatest = np.take_along_axis(np.sort(group), drawn - 1, axis=1)
+            halves.append((group <= greatest) & (drawn > 0))
+        yield np.ascontiguousarray(np.hstack(halves).T, np.uint8)
+
+
+def leave_out_each(members: Array, count: int) -> Iterator[Weights]:
+    """A unit has a row of `members`, numbered below `count`. Replicate k has every unit but those with k."""
+    for done in range(0, count, _BLOCK):
+        weights = np.ones((len(members), min(_BLOCK, count - done)), np.uint8)
+        units, places = np.nonzero((done <= members) & (members < done + _BLOCK))
+        weights[units, members[units, places] - done] = 0
         yield weights
 
 

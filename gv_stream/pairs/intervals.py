@@ -19,18 +19,20 @@ def percentile_interval(numerators: Array, denominators: Array) -> Interval | No
     return _ends(ordered) if len(ordered) else None
 
 
-def centred_interval(estimate: float, numerators: Array, denominators: Array) -> Interval | None:
-    """The same ends, moved so that the replicates' median falls on the estimate."""
+def centred_interval(
+    estimate: float, numerators: Array, denominators: Array, scale: float
+) -> Interval | None:
+    """The same ends, moved so that the replicates' median falls on the estimate, and scaled about it."""
     ordered = _in_order(numerators, denominators)
     if not len(ordered):
         return None
     median = (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
-    return _ends(estimate + (ordered - median))
+    return _ends(estimate + (ordered - median) * scale)
 
 
-def widened(interval: Interval, variance_ratio: float, clubs: int) -> Interval:
-    """About its middle: for a greater variance, and from the normal's ends to Student's for so few clubs."""
-    student = 1 + 1.21 / (clubs - 1) + 1.44 / (clubs - 1) ** 2  # within 0.2% from ten clubs on
+def rescaled(interval: Interval, variance_ratio: float, freedom: float) -> Interval:
+    """About its middle: for another variance, and from the normal's ends to Student's."""
+    student = 1 + 1.21 / freedom + 1.44 / (freedom * freedom)  # within 1% from six degrees of freedom on
     low, high = interval
     middle, reach = (low + high) / 2, (high - low) / 2 * sqrt(variance_ratio) * student
     return printed(middle - reach), printed(middle + reach)

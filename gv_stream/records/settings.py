@@ -9,7 +9,8 @@ from gv_stream.records.fields import Model
 from gv_stream.records.parse import explain
 from gv_stream.records.problems import InputError
 
-IntervalMethod = Literal["percentile-v1", "clubs-v1"]
+IntervalMethod = Literal["percentile-v1", "clubs-v1", "clubs-v2"]
+ElementIntervalMethod = Literal["centred-v1", "halves-v1", "halves-v2"]
 
 
 class Settings(Model):
@@ -54,8 +55,8 @@ class Settings(Model):
     mapped_participants: Annotated[int, Field(ge=0, le=20)] = Field(
         default=3, description="Participants, those with most matches, whose disagreements a board maps."
     )
-    element_interval_method: Literal["centred-v1", "halves-v1"] = Field(
-        default="centred-v1", description="How the element board makes intervals."
+    element_interval_method: ElementIntervalMethod = Field(
+        default="halves-v2", description="How the element board makes intervals."
     )
 
 

@@ -32,9 +32,8 @@ def beside_the_peer(data: Path) -> None:
     fold.extend(Entry(record, LONG_AGO) for _, record in read_elements(elements, "vaep", teams))
     season = fold.season(fold.seasons()[0])
     row = season.element_row("vaep", fold.as_of, 1, 2_000)
-    scorer = season.elements.scorer("vaep", fold.as_of)
-    scorer.move_to(int(row.split.timestamp()) * 10**6)
-    ours = seconds_of(lambda: scorer.declared_interval(row.skill, 1, 2_000), runs=9)
+    scorer = season.elements.scorer("vaep", fold.as_of).at_headline()
+    ours = seconds_of(lambda: scorer.declared_interval(1, 2_000), runs=9)
     sums, found = element_peer.sums_by_match(records, elements, row.split), []
     peer = seconds_of(lambda: found.append(element_peer.score_and_interval(sums)))
     print(

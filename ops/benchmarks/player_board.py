@@ -8,7 +8,7 @@ from measure import GV, cost_of, judge, peer_interval, seconds_of
 
 import gv_stream
 from gv_stream.arena.fold import Fold
-from gv_stream.boards.segments import SegmentTable, paired_interval
+from gv_stream.boards.segments import SegmentTable, paired_intervals
 from gv_stream.feeds.record_files import entry_of, write_records
 from gv_stream.records.times import NEVER
 from gv_stream.simulator.entrants import Entrant
@@ -39,8 +39,8 @@ def five_leagues() -> SegmentTable:
 
 def main(folder: Path) -> None:
     table = five_leagues()
-    ends = [paired_interval(table, 1, 2_000)]
-    ours = seconds_of(lambda: paired_interval(table, 1, 2_000), runs=15)
+    ends = [paired_intervals(table, 1, 2_000)["percentile-v1"]]
+    ours = seconds_of(lambda: paired_intervals(table, 1, 2_000), runs=15)
     peer = seconds_of(lambda: ends.append(peer_interval(table)))
     print(f"{len(table.outcome):,} segments; ours {ends[0]}, the peer's ({ends[1][0]:.4f}, {ends[1][1]:.4f})")
     judge(f"one interval: {ours * 1000:.1f} ms against {peer:.1f} s, {peer / ours:.0f}x", peer / ours >= 200)

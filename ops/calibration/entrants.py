@@ -12,7 +12,7 @@ from ops.calibration.scoring import folded, row_of, season_of
 
 BOARDS = "player", "coach"
 EDGES = 0.01, 0.02, 0.05
-_FIRST_PILOT_SEED = 100_000
+FIRST_PILOT_SEED = 100_000
 _TRIED = {"fresh": (1.0, 2.5, 4.0, 5.5), "lasting": (1.0, 1.6)}
 
 
@@ -44,7 +44,7 @@ def pilot(seasons: int = 120, leagues: int = 1) -> None:
     """The error that gives each skill, by interpolation."""
     entrants = [erring(kind, error) for kind, errors in _TRIED.items() for error in errors]
     skills = defaultdict(list)
-    for seed in range(_FIRST_PILOT_SEED, _FIRST_PILOT_SEED + seasons):
+    for seed in range(FIRST_PILOT_SEED, FIRST_PILOT_SEED + seasons):
         season = season_of(folded(simulate(seed, leagues=leagues, entrants=entrants, actions=False).records))
         for entrant in entrants:
             for board in BOARDS:

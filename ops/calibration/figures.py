@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import nan
 from statistics import fmean, stdev
 
-from gv_stream.boards.results import Row
-from gv_stream.pairs.intervals import NORMAL_END
+from gv_stream.boards.results import CoachRow, Row
+from gv_stream.pairs.intervals import NORMAL_END, verdict_of
 
 
 def mean_of(values: Iterable[float]) -> str:
@@ -15,7 +15,10 @@ def mean_of(values: Iterable[float]) -> str:
 
 
 def above(rows: list[Row]) -> float:
-    return fmean(row.verdict == "above" for row in rows)
+    """A coach row must also clear the recency line. Any other score needs only its interval."""
+    return fmean(
+        (row.verdict if isinstance(row, CoachRow) else verdict_of(row.interval)) == "above" for row in rows
+    )
 
 
 def held(rows: list[Row]) -> float:

@@ -35,7 +35,7 @@ def close(bench, week):
 
 def rehearsed(records, week, **options):
     board = gv_stream.rehearse(records, week=week.label, settings=QUICK, **options)
-    return board.model_dump(mode="json", exclude={"head_to_head"}) | {"format": 1, "protocol": 1}
+    return board.model_dump(mode="json", exclude={"head_to_head"}) | {"format": 2, "protocol": 1}
 
 
 def assert_all_replay(bench):

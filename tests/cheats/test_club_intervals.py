@@ -1,12 +1,14 @@
-"""The method `clubs-v1`, and the command that measures it."""
+"""The intervals that allow for errors about clubs, and the command that measures them."""
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from gv_stream.boards.segments import paired_interval
+from gv_stream.boards.segments import paired_intervals
+from gv_stream.boards.wording import player_verdict
 from gv_stream.pairs.counts import Counts, count_pairs
-from gv_stream.pairs.intervals import widened
+from gv_stream.pairs.draws import leave_out_each
+from gv_stream.pairs.intervals import rescaled
 from gv_stream.records.settings import Settings
 from gv_stream.records.times import Week
 from gv_stream.simulator.entrants import ENTRANTS
@@ -30,9 +32,16 @@ def intervals(records, method):
     return np.array([row.interval for row in (*board.player, *board.coach, board.coach[0].recency, duel)])
 
 
-@pytest.mark.parametrize("clubs", [10, 20, 100])
-def test_few_clubs_widen_an_interval_as_students_distribution_does(clubs):
-    assert widened((-1.96, 1.96), 1, clubs)[1] == pytest.approx(stats.t.ppf(0.975, clubs - 1), rel=0.002)
+@pytest.mark.parametrize("freedom", [6, 19, 99])
+def test_few_clubs_widen_an_interval_as_students_distribution_does(freedom):
+    assert rescaled((-1.96, 1.96), 1, freedom)[1] == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)
+
+
+def test_leaving_out_a_club_drops_its_fixtures_and_no_others():
+    sides = np.random.default_rng(1).integers(0, 600, (900, 2))
+    assert (
+        np.hstack(list(leave_out_each(sides, 600))) == (sides[:, :, None] != np.arange(600)).all(axis=1)
+    ).all()
 
 
 def test_the_setting_widens_every_interval_about_its_middle(records):
@@ -42,7 +51,7 @@ def test_the_setting_widens_every_interval_about_its_middle(records):
 
 
 def test_the_order_of_arrival_changes_no_interval(records):
-    assert (intervals(records, "clubs-v1") == intervals(records[::-1], "clubs-v1")).all()
+    assert (intervals(records, "clubs-v2") == intervals(records[::-1], "clubs-v2")).all()
 
 
 def test_the_variance_is_that_of_leaving_out_each_club_less_that_of_drawing_fixtures(records):
@@ -55,11 +64,26 @@ def test_the_variance_is_that_of_leaving_out_each_club_less_that_of_drawing_fixt
         )
         return own.skill_over(bar)
 
-    plain, wide = (np.ptp(paired_interval(table, 1, 400, m)) / 2 for m in ("percentile-v1", "clubs-v1"))
-    by_fixture = (plain / 1.96) ** 2
+    reach = {method: np.ptp(interval) / 2 for method, interval in paired_intervals(table, 1, 400).items()}
+    by_fixture = (reach["percentile-v1"] / 1.96) ** 2
     by_club = (CLUBS - 2) * np.var([skill_without(club) for club in range(CLUBS)])
     assert by_club > 2 * by_fixture
-    assert wide == pytest.approx(stats.t.ppf(0.975, CLUBS - 1) * (by_club - by_fixture) ** 0.5, rel=0.002)
+    error = (by_club - by_fixture) ** 0.5
+    assert reach["clubs-v1"] == pytest.approx(stats.t.ppf(0.975, CLUBS - 1) * error, rel=0.002)
+    assert reach["clubs-v2"] == pytest.approx(stats.t.ppf(0.975, (CLUBS - 1) / 3) * error, rel=0.03)
+
+
+def test_every_row_has_its_club_interval_whatever_the_setting(records):
+    rows = folded(records, WEEK.as_of).board("2021/22", WEEK).player
+    assert [list(row.club_interval) for row in rows] == intervals(records, "clubs-v2")[:2].tolist()
+
+
+@pytest.mark.parametrize(("low", "doubted"), [(-0.01, True), (0.01, False)])
+def test_a_verdict_says_when_the_club_interval_does_not_bear_it_out(records, low, doubted):
+    row = folded(records, WEEK.as_of).board("2021/22", WEEK).player[0]
+    words = player_verdict(row.model_copy(update={"verdict": "above", "club_interval": (low, 0.1)}))
+    assert words.startswith("above")
+    assert ("not by the club interval" in words) == doubted
 
 
 def test_the_command_prints_a_line_for_each_entrant_and_method(capsys):

@@ -146,8 +146,11 @@ def test_halves_are_the_units_with_the_least_words():
         assert drawn.tolist() == [unit in expected for unit in range(10)]
 
 
-@pytest.mark.parametrize(("method", "draw"), [("centred-v1", draw_weights), ("halves-v1", draw_halves)])
-def test_intervals_equal_the_twins_on_the_same_draws(method, draw):
+@pytest.mark.parametrize(
+    ("method", "draw", "scale"),
+    [("centred-v1", draw_weights, 1), ("halves-v1", draw_halves, 1), ("halves-v2", draw_halves, 0.95)],
+)
+def test_intervals_equal_the_twins_on_the_same_draws(method, draw, scale):
     row = our_row(replicates=9, element_interval_method=method)
     everything = sides(row.split)
     declared, audited = scorers(*everything)
@@ -165,8 +168,8 @@ def test_intervals_equal_the_twins_on_the_same_draws(method, draw):
             skills.append(
                 skill(*([m for c in s for m in c] for s in (drawn[: len(before)], drawn[len(before) :])))
             )
-        centre = skill(before, after) - median(skills)
-        assert ours.interval == pytest.approx((centre + min(skills), centre + max(skills)), abs=2e-9)
+        ends = [skill(before, after) + scale * (end(skills) - median(skills)) for end in (min, max)]
+        assert ours.interval == pytest.approx(ends, abs=2e-9)
 
 
 @given(st.lists(st.tuples(st.integers(-3, 3), st.sampled_from([-(10**13), -1, 0, 5, EMPTY])), max_size=40))

@@ -24,7 +24,8 @@ def assert_holds(got, expected):
 
 @pytest.mark.parametrize("season", FILES)
 @pytest.mark.parametrize("week", [-2, -1])
-def test_every_count_is_exact_and_every_interval_close(data, season, week):
+@pytest.mark.parametrize("method", ["centred-v1", "halves-v2"])
+def test_every_count_is_exact_and_every_interval_close(data, season, week, method):
     weeks = json.loads((data / f"{season}-expected.json").read_text())
     expected = weeks[week]
     board = gv_stream.rehearse(
@@ -32,6 +33,7 @@ def test_every_count_is_exact_and_every_interval_close(data, season, week):
         elements={name: data / file for name, file in FILES[season].items()},
         actions=data / "actions.parquet",
         week=expected["week"],
+        settings={"element_interval_method": method},
         warn=lambda _: None,
     )
     rows = {row["participant"]: row for row in board.model_dump(mode="json")["element"]}

@@ -70,7 +70,7 @@ def test_a_rank_range_spans_the_rows_whose_intervals_overlap(board):
 def coach(clubs, own, line):
     counts = np.array([[100, concordant, 100 - concordant, 0, 0] for concordant in (own, 50, line)])
     by_club = {f"c{number}": ClubCounts(20, counts) for number in range(clubs)}
-    return coach_row("p", by_club, 1, 200, exception=False, imported=False)
+    return coach_row("p", by_club, 1, 200, "percentile-v1", exception=False, imported=False)
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def make(folder):
     gv("load season.jsonl")
     gv("close 2021-W43")  # under the default settings, which the log does not state
     gv("settings --week 2021-W44 --set min_situation_elements=3 --set replicates=300")
-    gv("settings --week 2021-W46 --set element_interval_method=halves-v1 --set interval_method=clubs-v1")
+    gv("settings --week 2021-W46 --set interval_method=clubs-v2")
 
     with serving(variables) as server:
         provider = server.provider("live")

@@ -6,19 +6,19 @@ from pathlib import Path
 
 import pytest
 
-from gv_stream.arena.snapshots import Shelf
+from gv_stream.arena.snapshots import FORMAT, FORMATS, Shelf
 from gv_stream.records.signing import Signer
 from tests.conftest import open_arena, run_gv
 
 
-def unpack(folder, name="format-1"):
-    shutil.unpack_archive(Path(__file__).with_name(f"{name}.tar.xz"), folder, filter="data")
+def unpack(folder, format=1):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{format}.tar.xz"), folder, filter="data")
     return folder
 
 
-@pytest.fixture
-def stored(tmp_path):
-    return unpack(tmp_path)
+@pytest.fixture(params=FORMATS, ids="format-{}".format)
+def stored(tmp_path, request):
+    return unpack(tmp_path, request.param)
 
 
 def test_every_week_replays_to_the_same_bytes_and_the_chain_goes_on(stored):
@@ -29,6 +29,7 @@ def test_every_week_replays_to_the_same_bytes_and_the_chain_goes_on(stored):
     assert run_gv("close", "2021-W47", **arena).returncode == 0
     chain = Shelf(open_arena(arena).log).chains["2021/22"]
     assert [snapshot.content for snapshot in chain[:-1]] == kept
+    assert chain[-1].format == FORMAT
     assert run_gv("verify", **arena).returncode == 0
 
 

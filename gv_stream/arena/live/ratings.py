@@ -155,7 +155,7 @@ def _with_intervals(
     (player, coach), (old_player, old_coach) = rows, drawn
     recency = coach.recency.model_copy(update={"interval": old_coach.recency.interval})
     return (
-        player.model_copy(update={"interval": old_player.interval, "verdict": old_player.verdict}),
+        player.model_copy(update=old_player.model_dump(include={"interval", "club_interval", "verdict"})),
         coach.model_copy(
             update={"interval": old_coach.interval, "verdict": old_coach.verdict, "recency": recency}
         ),

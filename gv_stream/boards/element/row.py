@@ -1,8 +1,8 @@
 """One participant's row: both scores at the headline split, and all that is published beside them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -29,7 +29,12 @@ from gv_stream.records.settings import Settings
 from gv_stream.records.times import to_datetime
 
 MIN_MATCHES = 30
-_DRAWS = {"centred-v1": draw_weights, "halves-v1": draw_halves}
+# How each method draws, and scales the spread of its replicates: halves overstate it by about a twentieth.
+_METHODS = {
+    "centred-v1": (draw_weights, 1.0),
+    "halves-v1": (draw_halves, 1.0),
+    "halves-v2": (draw_halves, 0.95),
+}
 
 
 class Evidence(NamedTuple):
@@ -46,7 +51,6 @@ class Scorer:
 
     def __init__(self, evidence: Evidence, settings: Settings) -> None:
         self._evidence, self._settings = evidence, settings
-        self._draw = _DRAWS[settings.element_interval_method]
         slots = len(evidence.due_at)
         self._delivered = np.zeros(slots, bool)
         self._delivered[list(evidence.elements)] = True
@@ -65,7 +69,7 @@ class Scorer:
         counts, within = self.declared.counts(), self.declared.counts(within_state=True)
         skill = counts.participant.skill_over(counts.record)
         matches = self._matches(0), self._matches(1)
-        audited = None if self._evidence.actions is None else self._audited(seed, replicates)
+        audited = None if self._evidence.actions is None else self.audit(seed, replicates)
         too_early = min(matches) < MIN_MATCHES
         return ElementRow(
             participant=participant,
@@ -73,7 +77,7 @@ class Scorer:
             unranked=self._why_unranked(audited, coverage),
             somers_d=counts.participant.somers_d,
             skill=skill,
-            interval=None if too_early else self.declared_interval(skill, seed, replicates),
+            interval=self.declared_interval(seed, replicates) if replicates and not too_early else None,
             split=None if headline is None else to_datetime(headline),
             matches=matches,
             situations=len(self.declared.labels),
@@ -92,7 +96,12 @@ class Scorer:
             **flags,
         )
 
-    def move_to(self, monday: int) -> bool:
+    def at_headline(self) -> Self:
+        if (headline := self._evidence.splits.headline) is not None:
+            self._move_to(headline)
+        return self
+
+    def _move_to(self, monday: int) -> bool:
         """Whether any side differs from that of the split before."""
         splits = self._evidence.splits
         so_far, to_come = splits.so_far(monday), splits.to_come(monday)
@@ -103,23 +112,21 @@ class Scorer:
             self._score()
         return any(moved)
 
-    def declared_interval(self, skill: float | None, seed: int, replicates: int) -> Interval | None:
-        if skill is None or not replicates:
-            return None
+    def declared_interval(self, seed: int, replicates: int) -> Interval | None:
         units, sizes = self._evidence.splits.units(*self._masks[:2])
         elements = self._evidence.elements
         sides = [_drawable(elements, units[0], with_values=True), _drawable(elements, units[1])]
-        return _interval(self.declared, skill, sides, self._draw(seed, sizes, replicates))
+        return self._interval(self.declared, sides, seed, sizes, replicates)
 
-    def _audited(self, seed: int, replicates: int) -> Audited:
+    def audit(self, seed: int, replicates: int) -> Audited:
         (counts, decided), skill = self.audited.counts(), self.audited.skill()
         matches, interval = (self._matches(0), self._matches(3)), None
-        if skill is not None and replicates and min(matches) >= MIN_MATCHES:
+        if replicates and min(matches) >= MIN_MATCHES:
             units, sizes = self._evidence.splits.units(*self._masks[2:])
             delivered = {unit: slot for unit, slot in units[0].items() if self._masks[0][slot]}
             sides = [_drawable(self._evidence.elements, delivered, with_values=True)]
             sides += [_drawable(self._evidence.actions or {}, side) for side in units]
-            interval = _interval(self.audited, skill, sides, self._draw(seed, sizes, replicates))
+            interval = self._interval(self.audited, sides, seed, sizes, replicates)
         cells, covered = len(self.audited.cells), len(self.audited.covered)
         return Audited(
             cells=cells,
@@ -132,6 +139,21 @@ class Scorer:
             matches=matches,
         )
 
+    def _interval(
+        self, score: Score, sides: Sequence[Drawable], seed: int, sizes: Ints, replicates: int
+    ) -> Interval | None:
+        if (skill := score.skill()) is None:
+            return None
+        draw, scale = _METHODS[self._settings.element_interval_method]
+
+        def block(weights: Weights) -> tuple[Ints, Ints]:
+            return score.skills([Drawn(side, weights) for side in sides])
+
+        # Sums are whole numbers and blocks keep their order, so the number of threads changes nothing.
+        with ThreadPoolExecutor(THREADS) as threads:
+            numerators, denominators = np.hstack(list(threads.map(block, draw(seed, sizes, replicates))))
+        return centred_interval(skill, numerators, denominators, scale)
+
     def _sensitivities(self) -> tuple[list[Sensitivity], list[Sensitivity]]:
         """The skills at every split and at every published window. It ends at the headline split."""
         splits = self._evidence.splits
@@ -139,11 +161,11 @@ class Scorer:
             return [], []
         by_split: list[Sensitivity] = []
         for monday in splits.mondays:
-            if self.move_to(monday) or not by_split:
+            if self._move_to(monday) or not by_split:
                 by_split.append(self._sensitivity(monday, 0))
             else:
                 by_split.append(by_split[-1].model_copy(update={"split": to_datetime(monday)}))
-        self.move_to(splits.headline)
+        self.at_headline()
         windows = range(1, len(windows_of(self._settings)))
         return by_split, [self._sensitivity(splits.headline, window) for window in windows]
 
@@ -195,15 +217,3 @@ class Scorer:
 def _drawable(sums: Mapping[int, MatchSums], slots: Mapping[int, int], with_values: bool = False) -> Drawable:
     by_unit = {unit: sums[slot] for unit, slot in slots.items() if slot in sums}
     return Drawable.of(by_unit, with_values=with_values)
-
-
-def _interval(
-    score: Score, skill: float, sides: Sequence[Drawable], draws: Iterable[Weights]
-) -> Interval | None:
-    def block(weights: Weights) -> tuple[Ints, Ints]:
-        return score.skills([Drawn(side, weights) for side in sides])
-
-    # Sums are whole numbers and blocks keep their order, so the number of threads changes nothing.
-    with ThreadPoolExecutor(THREADS) as threads:
-        numerators, denominators = np.hstack(list(threads.map(block, draws)))
-    return centred_interval(skill, numerators, denominators)
