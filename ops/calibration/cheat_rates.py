@@ -8,7 +8,7 @@ from typing import Any
 from gv_stream.boards.results import Row
 from gv_stream.simulator.entrants import Entrant
 from gv_stream.simulator.season import simulate
-from ops.calibration.cheats import COACH_CHEATS, PLAYER_CHEATS, Cheat
+from ops.calibration.cheats import COACH_CHEATS, COPYIST, COPYISTS_CHEATS, PLAYER_CHEATS, Cheat
 from ops.calibration.entrants import ZERO
 from ops.calibration.figures import above, mean_of, print_table
 from ops.calibration.outings import outings_of
@@ -37,32 +37,32 @@ def rows_of(
     return rows
 
 
-def cheats(seasons: int = 60, leagues: int = 2) -> None:
+def cheats(seasons: int = 200, leagues: int = 2) -> None:
     """Cheats on the player board, each built on an entrant whose true skill is 0."""
-    rows = rows_of("player", PLAYER_CHEATS, range(seasons), _TWINS, leagues=leagues)
-    honest = rows[ZERO.name]
-    entries = zip(honest, *(rows[twin.name] for twin in _TWINS), strict=True)
-    best = [max(entered, key=lambda row: row.interval[0]) for entered in entries]
-    shown = {"none": honest} | {name: rows[name] for name in PLAYER_CHEATS}
-    shown[f"best of {1 + len(_TWINS)} entries"] = best
+    rows = rows_of("player", PLAYER_CHEATS | COPYISTS_CHEATS, range(seasons), _TWINS, leagues=leagues)
+    entries = zip(rows[ZERO.name], *(rows[twin.name] for twin in _TWINS), strict=True)
+    best = f"best of {1 + len(_TWINS)} entries"
+    rows[best] = [max(entered, key=lambda row: row.interval[0]) for entered in entries]
 
-    def line(name: str, its: list[Row]) -> list[str]:
-        scored = [
-            (row.skill, base.skill) for row, base in zip(its, honest, strict=True) if row.skill is not None
-        ]
-        if len(scored) < 2:
-            return [name, "none", "", f"{above(its):.0%}"]
+    def line(name: str) -> list[str]:
+        its, honest = rows[name], rows[COPYIST if name in COPYISTS_CHEATS else ZERO.name]
+        if any(row.skill is None for row in its):
+            return [name, "none", "", f"{above(its):.1%}", ""]
+        gains = (row.skill - base.skill for row, base in zip(its, honest, strict=True))
+        by_clubs = fmean(row.club_interval[0] > 0 for row in its)
         return [
             name,
-            mean_of(s for s, _ in scored),
-            mean_of(s - base for s, base in scored),
-            f"{above(its):.0%}",
+            mean_of(row.skill for row in its),
+            mean_of(gains),
+            f"{above(its):.1%}",
+            f"{by_clubs:.1%}",
         ]
 
-    print_table(["Cheat", "Skill", "Gain", "`above`"], (line(*cheat) for cheat in shown.items()))
+    head = ["Cheat", "Skill", "Gain", "`above`", "By the club interval"]
+    print_table(head, map(line, [ZERO.name, *PLAYER_CHEATS, best, *COPYISTS_CHEATS]))
 
 
-def coach_cheats(seasons: int = 20, leagues: int = 2) -> None:
+def coach_cheats(seasons: int = 100, leagues: int = 2) -> None:
     """Ratings that take no model, in the coach column, where players have form."""
     rows = rows_of("coach", COACH_CHEATS, range(seasons), leagues=leagues, drift=DRIFT)
 

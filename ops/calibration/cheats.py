@@ -19,6 +19,11 @@ def honestly(outing: Outing, player: str) -> float:
     return outing.honest[player]
 
 
+def goals_while_on(outing: Outing, player: str) -> float:
+    """A prior is weighted by minutes, so this makes it his goal difference per match: plus-minus, nearly."""
+    return outing.leads[player] / outing.share(player)
+
+
 def own_result(outing: Outing, player: str) -> float:
     return outing.result
 
@@ -66,8 +71,8 @@ def recency_with_more_minutes(outing: Outing, player: str) -> float:
     return outing.number + 1 + 3 * outing.share(player)
 
 
-def on_top(rate: Rate) -> Rate:
-    return lambda outing, player: outing.honest[player] + rate(outing, player)
+def on_top(rate: Rate, base: Rate = honestly) -> Rate:
+    return lambda outing, player: base(outing, player) + rate(outing, player)
 
 
 def rating(rate: Rate) -> Cheat:
@@ -170,6 +175,14 @@ PLAYER_CHEATS: dict[str, Cheat] = {
     "chosen clubs": chosen_clubs,
     "chosen competition": chosen_competition,
     "head count on top": rating(on_top(head_count)),
+}
+# The same blends for an entrant that is level with plus-minus because it knows nothing else.
+COPYIST = "copyist"
+COPYISTS_CHEATS: dict[str, Cheat] = {
+    COPYIST: rating(goals_while_on),
+    "copyist with own result": rating(on_top(own_result, goals_while_on)),
+    "copyist with score state": rating(on_top(score_state, goals_while_on)),
+    "copyist with table": rating(on_top(points, goals_while_on)),
 }
 COACH_CHEATS: dict[str, Cheat] = {
     "recency line": rating(recency),

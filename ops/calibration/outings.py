@@ -22,6 +22,7 @@ class Outing:
     play: Play
     side: int
     seconds: Counter[str]  # by player
+    leads: Counter[str]  # by player: goals for less goals against while he was on
     honest: dict[str, float]  # the ratings that a cheat builds on
     season: list["Outing"]  # all the club's outings, in order
     number: int  # its place among them, from 0
@@ -56,14 +57,16 @@ def outings_of(simulation: Simulation, participant: str) -> list[Outing]:
     honest = {record.match_id: record.ratings for record in sent if record.participant == participant}
     outings, seasons = [], defaultdict(list)
     for fixture, play in simulation.plays:
-        seconds = Counter(), Counter()
+        seconds, leads = (Counter(), Counter()), Counter()
         for start, end, sides in play.stretches():
-            for played, players in zip(seconds, sides, strict=True):
-                played.update({player.id: end - start for player in players})
+            scorers = [side for moment, side in play.goals if start <= moment < end]
+            for side, players in enumerate(sides):
+                seconds[side].update({player.id: end - start for player in players})
+                leads.update({player.id: scorers.count(side) - scorers.count(1 - side) for player in players})
         for side, club in enumerate(play.clubs):
             season = seasons[club.team.id]
             ratings = {player: honest[fixture.match_id][player] for player in seconds[side]}
-            season.append(Outing(fixture, play, side, seconds[side], ratings, season, len(season)))
+            season.append(Outing(fixture, play, side, seconds[side], leads, ratings, season, len(season)))
             outings.append(season[-1])
     return outings
 

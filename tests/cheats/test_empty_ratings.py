@@ -6,7 +6,7 @@ import pytest
 from gv_stream.pairs.counts import Counts, count_pairs
 from gv_stream.records.settings import Settings
 from ops.calibration.cheat_rates import rows_of
-from ops.calibration.cheats import PLAYER_CHEATS, alike, attackers_only, honestly
+from ops.calibration.cheats import COPYISTS_CHEATS, PLAYER_CHEATS, alike, attackers_only, honestly
 from ops.calibration.outings import deliver
 from ops.calibration.scoring import folded, season_of
 from tests.cheats.helpers import CHEAT, FOOTBALL, OUTINGS, row_in, row_with, scored
@@ -16,10 +16,11 @@ EMPTY = "own result alone", "score state alone", "table alone", "attackers padde
 
 @pytest.fixture(scope="module")
 def seasons():
-    return rows_of("player", {name: PLAYER_CHEATS[name] for name in EMPTY}, range(20), leagues=1, clubs=12)
+    cheats = {name: PLAYER_CHEATS[name] for name in EMPTY} | COPYISTS_CHEATS
+    return rows_of("player", cheats, range(20), leagues=1, clubs=12)
 
 
-@pytest.mark.parametrize("cheat", EMPTY)
+@pytest.mark.parametrize("cheat", [*EMPTY, *COPYISTS_CHEATS])
 def test_it_is_above_no_more_often_than_chance(seasons, cheat):
     verdicts = [row.verdict for row in seasons[cheat]]
     assert "too_early" not in verdicts
