@@ -1,7 +1,7 @@
 """Ratings sent singly or as a stream. Each is signed with its sender's key and timed by the log."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 from pydantic import TypeAdapter
@@ -13,7 +13,7 @@ from gv_stream.records.parse import parse_with
 from gv_stream.records.problems import InputError, Problem
 from gv_stream.records.receipts import Acknowledgement
 from gv_stream.web.access import Provider, TheSender, as_provider, identify
-from gv_stream.web.answers import json_answer
+from gv_stream.web.answers import json_answer, long_object
 from gv_stream.web.bodies import BODY, LINES, chunks_of, documented, lines_of, whole_body
 from gv_stream.web.errors import FAILURES, failure_of
 from gv_stream.web.office import Office, TheOffice
@@ -91,8 +91,7 @@ async def stream_ratings(request: Request, office: TheOffice, provider: TheSende
                     raise InputError([stop, *(problem for each in refused for problem in each.problems)])
         if not taken and not refused:
             raise InputError.of(BODY, "is empty", "give one match's ratings on each line")
-    answer = delivered(office, taken, [warning for each in taken for warning in each.warnings], refused)
-    return json_answer(answer, 207 if refused else 200)
+    return await answer_for(office, taken, [warning for each in taken for warning in each.warnings], refused)
 
 
 def chosen_id(request: Request) -> str | None:
@@ -100,13 +99,15 @@ def chosen_id(request: Request) -> str | None:
     return None if chosen is None else check_chosen_id(ID_HEADER, chosen)
 
 
-def delivered(
-    office: Office, taken: list[Taken], warnings: list[str], refused: Iterable[Failure] = ()
-) -> Delivered:
+async def answer_for(
+    office: Office, taken: list[Taken], warnings: list[str], refused: Sequence[Failure] = ()
+) -> Response:
+    """To a stream or a file."""
     for each in taken:
         office.note_taken(each)
     receipts, repeats = [each.receipt for each in taken], sum(each.repeat for each in taken)
-    return Delivered(receipts=receipts, repeats=repeats, warnings=warnings, refused=list(refused))
+    delivered = Delivered(receipts=receipts, repeats=repeats, warnings=warnings, refused=list(refused))
+    return json_answer(await asyncio.to_thread(long_object, delivered), 207 if refused else 200)
 
 
 def _parcel(provider: Provider, place: str, body: RatingsBody, chosen: str | None) -> Parcel:

@@ -20,12 +20,12 @@ from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError
 from gv_stream.records.receipts import DeliveryType
 from gv_stream.web.access import Provider, TheSender
-from gv_stream.web.answers import json_answer
-from gv_stream.web.api.ratings import WITH_ID, chosen_id, delivered
+from gv_stream.web.api.ratings import WITH_ID, answer_for, chosen_id
 from gv_stream.web.bodies import chunks_of, documented, lines_of
 from gv_stream.web.errors import FAILURES
 from gv_stream.web.office import Office, TheOffice
-from gv_stream.web.table_reader import RECORDS, UPLOAD, read_table
+from gv_stream.web.table_process import RECORDS, UPLOAD
+from gv_stream.web.table_reader import read_table
 
 router = APIRouter(prefix="/api/v1", tags=["Delivering"], responses=FAILURES)
 _FILE = documented({"application/octet-stream": None, JSON_LINES: None}) | WITH_ID
@@ -67,7 +67,7 @@ async def _upload(
             if chosen:
                 await _check_ids_unused(office, parcels(records()))
             taken = await _deliver(office, parcels(records()))
-    return json_answer(delivered(office, taken, warnings))
+    return await answer_for(office, taken, warnings)
 
 
 @contextmanager
@@ -102,12 +102,9 @@ def _records(path: Path, kind: DeliveryType, participant: str) -> Iterator[tuple
             if (record.type != "ratings" and record.type != "elements") or record.type != kind:
                 raise InputError.of(place, f"its type is {record.type}", f"send only {kind} to this route")
             check_sender(place, record, participant)
-            yield (
-                place,
-                in_order(participant, record.match_id, record.ratings)
-                if record.type == "ratings"
-                else record,
-            )
+            if record.type == "ratings":
+                record = in_order(participant, record.match_id, record.ratings)
+            yield place, record
 
 
 def _parcels(
@@ -142,6 +139,6 @@ async def _check_ids_unused(office: Office, parcels: Iterator[Parcel]) -> None:
 
 async def _deliver(office: Office, parcels: Iterator[Parcel]) -> list[Taken]:
     taken: list[Taken] = []
-    while batch := list(islice(parcels, _BATCH)):
+    while batch := await asyncio.to_thread(list, islice(parcels, _BATCH)):
         taken += await asyncio.gather(*map(office.desk.deliver, batch))
     return taken
