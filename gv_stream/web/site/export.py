@@ -29,8 +29,9 @@ def export_site(log: Log, now: int, folder: Path, report: Report = quietly) -> i
         report("Writing pages", done, len(pages.files))
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(make())
+    outdated = earlier - pages.files.keys()
     for file in folder.glob("seasons/**/*.*"):
-        if file.relative_to(folder).as_posix() in earlier - pages.files.keys():
+        if file.relative_to(folder).as_posix() in outdated:
             file.unlink()
     return len(pages.files)
 

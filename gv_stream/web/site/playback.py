@@ -4,11 +4,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gv_stream.arena.closer import close_weeks
 from gv_stream.arena.envelope import draft_of
-from gv_stream.records.models import Record
+from gv_stream.records.models import Delivery, Record
 from gv_stream.records.signing import Signer
 from gv_stream.records.times import HOUR, LONG_AGO, WEEK, Week, to_micros
 from gv_stream.wiring import Arena, Environment, now
@@ -40,9 +41,7 @@ class Playback:
         self.arena = Arena(Environment(data=folder, kafka=None, redis=None, grace_seconds=0), self.clock)
         self._signer, self._sent = self.arena.operator.signer(), 0
         self.keys: dict[str, Signer] = {}
-        for name in sorted(
-            {r.participant for r in self._waiting if r.type == "ratings" or r.type == "elements"}
-        ):
+        for name in sorted({record.participant for record in self._waiting if isinstance(record, Delivery)}):
             self.arena.operator.add_participant(name)
             self.keys[name] = self.arena.operator.issue_key(name)
 
@@ -57,21 +56,25 @@ class Playback:
         close_weeks(self.arena.operator, Week(Week.holding(self.clock()).as_of - WEEK), self.clock(), 0)
 
     def run(self, week_seconds: float, stopping: threading.Event) -> None:
-        """To the season's end, closing each week as it ends."""
+        """To the season's end. As in a real arena, play goes on while a week is being closed."""
         self.play_to(self.clock() + _HEAD_START)
         self.close_ended_weeks()
-        week = Week.holding(self.clock())
-        while week <= self.last_week and not stopping.is_set():
-            started = time.monotonic()
-            self.play_to(min(self.clock() + _STEP, week.as_of))
-            if self.clock() >= week.as_of:
-                self.close_ended_weeks()
-                week = week.next
-            stopping.wait(week_seconds * _STEP / WEEK - (time.monotonic() - started))
+        with ThreadPoolExecutor(1) as closer:
+            week, closing = Week.holding(self.clock()), closer.submit(lambda: None)
+            while week <= self.last_week and not stopping.is_set():
+                started = time.monotonic()
+                self.play_to(min(self.clock() + _STEP, week.as_of))
+                if self.clock() >= week.as_of:
+                    week = week.next
+                    if closing.done() or week > self.last_week:  # or the next close takes this week too
+                        closing.result()
+                        closing = closer.submit(self.close_ended_weeks)
+                stopping.wait(week_seconds * _STEP / WEEK - (time.monotonic() - started))
+            closing.result()
 
     def _send(self, record: Record) -> None:
         unstamped, self._sent = record.model_copy(update={"received_at": None}), self._sent + 1
-        if record.type == "ratings" or record.type == "elements":
+        if isinstance(record, Delivery):
             draft = draft_of(unstamped, self.keys[record.participant], delivery_id=f"played-{self._sent}")
         else:
             draft = draft_of(unstamped, self._signer)
