@@ -56,7 +56,8 @@ def parse_with(adapter: TypeAdapter[T], text: bytes | str, place: str) -> T:
 
 def dump_record(record: Model) -> bytes:
     """One line of JSON. An unset time and `annulled: false` are left out, as the protocol writes them."""
-    unset = {name for name in ("received_at", "annulled") if not getattr(record, name, True)}
+    fields = vars(record)
+    unset = {name for name in ("received_at", "annulled") if not fields.get(name, True)}
     return record.model_dump_json(exclude=unset).encode()
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Self
 
 from gv_stream.records.problems import InputError
@@ -29,6 +30,7 @@ def to_datetime(micros: int) -> datetime:
     return _EPOCH + int(micros) * _MICROSECOND
 
 
+@lru_cache(maxsize=256)  # the receipts of a rush share their times
 def to_text(micros: int) -> str:
     return to_datetime(micros).isoformat().replace("+00:00", "Z")
 
