@@ -1,24 +1,69 @@
-"""The log on Kafka. kafka-python writes; librdkafka reads, being several times quicker at it."""
+"""The log on Kafka, through librdkafka."""
 
-import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
 import confluent_kafka as rdkafka
 from confluent_kafka.admin import AdminClient, OffsetSpec
-from kafka import KafkaProducer
-from kafka.errors import KafkaError
 
 from gv_stream.arena.log import SNAPSHOTS, Draft, Headers, Message, Partition, Position
 from gv_stream.log.kafka_settings import KafkaSettings
 from gv_stream.log.topics import check_topics, declared, unavailable
 
 _BATCH = 2_000
+_POLL_SECONDS = 0.5
+_READING = {
+    "enable.auto.commit": False,
+    "enable.partition.eof": True,
+    "auto.offset.reset": "error",  # missing records are a fault, never something to skip
+    # Else a provider could hold deliveries in a transaction and abort the worse one with hindsight.
+    "isolation.level": "read_uncommitted",
+    "check.crcs": True,
+    "fetch.queue.backoff.ms": 10,
+    "queued.max.messages.kbytes": 16_384,
+}
+_WRITING = {
+    "acks": "all",
+    "enable.idempotence": True,
+    "allow.auto.create.topics": False,
+    "batch.size": 2**19,
+    "linger.ms": 0.5,  # long enough for a round of deliveries to go as one batch
+    "socket.nagle.disable": True,
+    # The queue only ever holds one append, which is in memory already.
+    "queue.buffering.max.messages": 2**31 - 1,
+    "queue.buffering.max.kbytes": 2**31 - 1,
+}
 # On a bad name, `headers` returns with an error pending. Called like this, the error is raised on the spot.
 _HEADERS = methodcaller("headers")
+
+
+class _Pool:
+    """Clients that each serve one call at a time."""
+
+    def __init__(self, connect: Callable[[], Any], discard: Callable[[Any], object]) -> None:
+        self._connect, self._discard = connect, discard
+        self._idle: list[Any] = []
+
+    @contextmanager
+    def borrow(self) -> Iterator[Any]:
+        try:
+            client = self._idle.pop()
+        except IndexError:
+            client = self._connect()
+        try:
+            yield client
+        except BaseException:
+            self._discard(client)  # it may have a fault, or a stale view of the brokers
+            raise
+        self._idle.append(client)
+
+    def close(self) -> None:
+        while self._idle:
+            self._discard(self._idle.pop())
 
 
 class KafkaLog:
@@ -28,29 +73,36 @@ class KafkaLog:
         self.names = {topic: declaration.name(settings) for topic, declaration in declared().items()}
         self.partitions = {topic: declaration.partitions for topic, declaration in declared().items()}
         self._admin: Any = None
-        self._idle_consumers: list[rdkafka.Consumer] = []
-        self._producer: Any = None
-        self._lock = threading.Lock()
+        self._producers = _Pool(self._new_producer, methodcaller("purge", blocking=False))
+        # The next read waits for a fetch that is under way, so a fetch must not linger.
+        self._readers = _Pool(partial(self._new_consumer, linger_ms=5), methodcaller("close"))
+        self._tails = _Pool(partial(self._new_consumer, linger_ms=500), methodcaller("close"))
 
     def append(self, drafts: Sequence[Draft]) -> list[Message]:
         if not drafts:
             return []
         places = [draft.destination(self.partitions) for draft in drafts]
-        producer = None
-        try:
-            producer = self._open_producer()
-            sent = [
-                producer.send(self.names[topic], draft.value, draft.key, list(draft.headers), number)
-                for draft, (topic, number) in zip(drafts, places, strict=True)
+        reports: dict[int, Any] = {}
+
+        def note(index: int, _fault: object, report: Any) -> None:
+            reports[index] = report
+
+        with self._outages(), ExitStack() as borrowed:
+            # A broker serves one connection's requests in turn, so partitions that shared one would each
+            # wait for the others to reach the disk.
+            numbers = {place.number for place in places}
+            producers = {number: borrowed.enter_context(self._producers.borrow()) for number in numbers}
+            for index, (draft, (topic, number)) in enumerate(zip(drafts, places, strict=True)):
+                name, headers = self.names[topic], list(draft.headers)
+                producers[number].produce(
+                    name, draft.value, draft.key, number, partial(note, index), headers=headers
+                )
+            if any(producer.flush(2 * self.settings.timeout_seconds) for producer in producers.values()):
+                raise unavailable(self.settings, "no answer to a write")
+            return [
+                Message(place, *self._stamp(reports[index]), draft.key, draft.value, draft.headers)
+                for index, (draft, place) in enumerate(zip(drafts, places, strict=True))
             ]
-            answers = [future.get(timeout=2 * self.settings.timeout_seconds) for future in sent]
-        except KafkaError as error:
-            self._drop_producer(producer)
-            raise unavailable(self.settings, error) from error
-        return [
-            Message(place, answer.offset, answer.timestamp * 1_000, draft.key, draft.value, draft.headers)
-            for draft, place, answer in zip(drafts, places, answers, strict=True)
-        ]
 
     def ends(self, partitions: Iterable[Partition]) -> Position:
         asked = {p: rdkafka.TopicPartition(self.names[p.topic], p.number) for p in partitions}
@@ -72,10 +124,10 @@ class KafkaLog:
     def read(self, partition: Partition, start: int, stop: int) -> Iterator[Message]:
         if start >= stop:
             return
-        with self._consumer({partition: start}) as consumer:
+        with self._reading(self._readers, {partition: start}) as consumer:
             heard_at = time.monotonic()
-            while True:
-                batch = self._fetch(consumer, min(_BATCH, stop - start), 0.5)
+            while start < stop:
+                batch = self._fetch(consumer, min(_BATCH, stop - start))
                 for fetched in batch:
                     start = fetched.offset()
                     if start >= stop:
@@ -83,8 +135,6 @@ class KafkaLog:
                     if not fetched.error():
                         yield _message(partition, fetched)
                         start += 1
-                if start >= stop:
-                    return
                 if batch:
                     heard_at = time.monotonic()
                 elif time.monotonic() > heard_at + self.settings.timeout_seconds:
@@ -93,91 +143,65 @@ class KafkaLog:
     def tail(self, partitions: Sequence[Partition]) -> Iterator[Message]:
         """Messages as they are appended, from now on and for ever."""
         by_name = {(self.names[p.topic], p.number): p for p in partitions}
-        with self._consumer(self.ends(partitions)) as consumer:
+        with self._reading(self._tails, self.ends(partitions)) as consumer:
             while True:
-                for fetched in self._fetch(consumer, _BATCH, 0.5):
+                for fetched in self._fetch(consumer, _BATCH):
                     if not fetched.error():
                         yield _message(by_name[fetched.topic(), fetched.partition()], fetched)
 
     def close(self) -> None:
-        producer, self._producer = self._producer, None
-        if producer:
-            self._close_producer(producer)
-        while self._idle_consumers:
-            self._idle_consumers.pop().close()
+        self._producers.close()
+        self._readers.close()
 
-    def _open_producer(self) -> Any:
-        with self._lock:
-            if self._producer is None:
-                patience = int(self.settings.timeout_seconds * 1_000)
-                self._producer = KafkaProducer(
-                    **self.settings.for_kafka_python(),
-                    enable_idempotence=True,
-                    allow_auto_create_topics=False,
-                    batch_size=2**19,
-                    max_request_size=int(declared()[SNAPSHOTS].settings["max.message.bytes"]),
-                    max_block_ms=patience,
-                    request_timeout_ms=patience // 2,
-                    delivery_timeout_ms=patience,
-                    metrics_enabled=False,
-                )
-            return self._producer
-
-    def _drop_producer(self, producer: Any) -> None:
-        """Some faults leave an idempotent producer unable to send, so the next append gets a new one."""
-        with self._lock:
-            if producer is None or producer is not self._producer:
-                return
-            self._producer = None
-        threading.Thread(target=self._close_producer, args=[producer], daemon=True).start()
-
-    def _close_producer(self, producer: Any) -> None:
-        with suppress(KafkaError):  # each sender has heard of its own failure
-            producer.close(self.settings.timeout_seconds)
+    def _stamp(self, report: Any) -> tuple[int, int]:
+        """The offset and the time that the broker gave a record."""
+        if fault := report.error():
+            raise rdkafka.KafkaException(fault)
+        clock, milliseconds = report.timestamp()
+        # After a retry, librdkafka may know that a record is stored, but not where or when.
+        if clock != rdkafka.TIMESTAMP_LOG_APPEND_TIME:
+            raise unavailable(self.settings, "the broker did not give the time of a write")
+        return report.offset(), milliseconds * 1_000
 
     @contextmanager
-    def _consumer(self, starts: Position) -> Iterator[rdkafka.Consumer]:
-        with self._lock:
-            idle = self._idle_consumers.pop() if self._idle_consumers else None
-        consumer = self._new_consumer() if idle is None else idle
-        consumer.assign([rdkafka.TopicPartition(self.names[t], n, start) for (t, n), start in starts.items()])
+    def _outages(self) -> Iterator[None]:
         try:
+            yield
+        except rdkafka.KafkaException as error:
+            raise unavailable(self.settings, error.args[0].str()) from error
+
+    @contextmanager
+    def _reading(self, pool: _Pool, starts: Position) -> Iterator[rdkafka.Consumer]:
+        places = [rdkafka.TopicPartition(self.names[t], n, start) for (t, n), start in starts.items()]
+        with self._outages(), pool.borrow() as consumer:
+            consumer.assign(places)
             yield consumer
-        except BaseException:
-            consumer.close()  # it may have a fault, or a stale view of the brokers
-            raise
-        consumer.unassign()
-        self._idle_consumers.append(consumer)
+            consumer.unassign()
 
-    def _new_consumer(self) -> rdkafka.Consumer:
-        reading = {
-            "group.id": f"{self.settings.prefix}.readers",  # required, though nothing joins or commits
-            "enable.auto.commit": False,
-            "enable.partition.eof": True,
-            "auto.offset.reset": "error",  # missing records are a fault, never something to skip
-            # Else a provider could hold deliveries in a transaction and abort the worse one with hindsight.
-            "isolation.level": "read_uncommitted",
-            "check.crcs": True,
-            "fetch.wait.max.ms": 20,  # the next assignment waits for a fetch that is under way
-            "fetch.queue.backoff.ms": 10,
-            "queued.max.messages.kbytes": 16_384,
+    def _new_producer(self) -> rdkafka.Producer:
+        limits = {
+            "message.max.bytes": declared()[SNAPSHOTS].settings["max.message.bytes"],
+            "delivery.timeout.ms": int(self.settings.timeout_seconds * 1_000),
         }
-        consumer = rdkafka.Consumer(self.settings.for_librdkafka() | reading)
-        try:
-            for name in self.names.values():  # or the first read of each topic waits a second for its leaders
-                consumer.list_topics(name, self.settings.timeout_seconds)
-        except rdkafka.KafkaException as error:
-            consumer.close()
-            raise unavailable(self.settings, error.args[0].str()) from error
-        return consumer
+        return self._with_leaders(rdkafka.Producer(self.settings.for_librdkafka() | _WRITING | limits))
 
-    def _fetch(self, consumer: rdkafka.Consumer, most: int, patience: float) -> list[Any]:
+    def _new_consumer(self, linger_ms: int) -> rdkafka.Consumer:
+        own = {
+            "group.id": f"{self.settings.prefix}.readers",  # required, though nothing joins or commits
+            "fetch.wait.max.ms": linger_ms,
+        }
+        return self._with_leaders(rdkafka.Consumer(self.settings.for_librdkafka() | _READING | own))
+
+    def _with_leaders(self, client: Any) -> Any:
+        """Or the first use of each topic would wait a second to learn them."""
+        for name in self.names.values():
+            client.list_topics(name, self.settings.timeout_seconds)
+        return client
+
+    def _fetch(self, consumer: rdkafka.Consumer, most: int) -> list[Any]:
         """Messages, and marks of a partition's end. `consume` alone would wait for a full batch."""
-        try:
-            first = consumer.poll(patience)
-            batch = [first, *consumer.consume(most - 1, 0)] if first is not None else []
-        except rdkafka.KafkaException as error:
-            raise unavailable(self.settings, error.args[0].str()) from error
+        first = consumer.poll(_POLL_SECONDS)
+        batch = [first, *consumer.consume(most - 1, 0)] if first is not None else []
         for fetched in batch:
             if (fault := fetched.error()) and fault.code() != rdkafka.KafkaError._PARTITION_EOF:
                 raise unavailable(self.settings, fault.str())

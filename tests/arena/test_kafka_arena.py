@@ -12,8 +12,10 @@ import gv_stream
 from gv_stream.arena.audit import audit
 from gv_stream.arena.closer import close_weeks
 from gv_stream.arena.envelope import STATED, draft_of
+from gv_stream.arena.log import RATINGS, Draft
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.snapshots import Shelf
+from gv_stream.records.problems import Unavailable
 from gv_stream.records.times import Week
 from gv_stream.wiring import now
 from tests.arena.cluster import Cluster
@@ -148,6 +150,22 @@ def test_a_record_in_flight_while_a_week_closes_counts_in_that_week_or_from_the_
         assert not Reader(arena.log).skim().refusals
 
 
+def alter_ratings_topic(variables, setting):
+    topic = ConfigResource(ConfigResourceType.TOPIC, f"{variables['GV_PREFIX']}.ratings.v1", setting)
+    with KafkaAdminClient(bootstrap_servers=variables["GV_KAFKA"]) as admin:
+        admin.alter_configs([topic])
+
+
+def test_a_write_that_the_broker_did_not_time_is_not_acknowledged(kafka, tmp_path):
+    variables, drafts = new_arena(tmp_path, kafka), [Draft(RATINGS, b"k", b"")]
+    with closing(open_arena(variables)) as arena:
+        assert arena.log.append(drafts)
+        alter_ratings_topic(variables, {"message.timestamp.type": "CreateTime"})
+        with pytest.raises(Unavailable, match="did not give the time"):
+            for _ in range(1_000):  # until the broker has taken the change in
+                arena.log.append(drafts)
+
+
 @pytest.mark.parametrize(
     "setting",
     [{"retention.ms": "604800000"}, {"cleanup.policy": "compact"}, {"message.timestamp.type": "CreateTime"}],
@@ -156,10 +174,7 @@ def test_the_arena_refuses_a_topic_that_could_lose_or_mistime_a_record_until_it_
     kafka, tmp_path, setting
 ):
     variables = new_arena(tmp_path, kafka)
-    with KafkaAdminClient(bootstrap_servers=kafka.address) as admin:
-        admin.alter_configs(
-            [ConfigResource(ConfigResourceType.TOPIC, f"{variables['GV_PREFIX']}.ratings.v1", setting)]
-        )
+    alter_ratings_topic(variables, setting)
 
     def refused():
         done = run_gv("refusals", **variables)

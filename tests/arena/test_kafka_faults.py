@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import confluent_kafka
 import pytest
+from kafka import KafkaProducer
 from redis import Redis
 
 from gv_stream.arena.closer import close_weeks
@@ -177,13 +178,19 @@ def test_garbage_and_oversized_records_on_every_topic(season, kafka):
     eventually(lambda: season.total("gv_refusals_total") >= 5 * 6)
 
 
-def test_a_header_whose_name_is_not_text_stops_nobody(season):
+def test_a_header_whose_name_is_not_text_stops_nobody(season, kafka):
     class NotText(str):
         def encode(self, *_):
             return b"\xff"
 
-    drafts = [Draft(RATINGS, b"k", b"{}", ((NotText("x"), b""),), number) for number in range(4)]
-    season.stream_through(lambda: season.arena.log.append(drafts))
+    def send():
+        with closing(KafkaProducer(bootstrap_servers=kafka.address)) as producer:
+            for number in range(4):
+                producer.send(
+                    season.arena.log.names[RATINGS], b"{}", b"k", [(NotText("x"), b"")], number
+                ).get(30)
+
+    season.stream_through(send)
 
 
 def test_forged_deliveries(season):
