@@ -25,7 +25,7 @@ class Delivered:
 
     def __init__(self, played: Played) -> None:
         self.played = played
-        self.standings: Array = np.empty(0, _STANDING)  # by slot
+        self.standings: Array = np.zeros(len(played.matches), _STANDING)  # by slot
 
     def update(self, slots: Ints, standings: list[Standing]) -> None:
         self.standings = grown(self.standings, len(self.played.matches), np.zeros((), _STANDING))

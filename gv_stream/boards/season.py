@@ -29,6 +29,10 @@ class Rater:
         self.windows: dict[str, Ints] = {}  # by club; an array is replaced, never changed
         self.clubs: dict[str, ClubCounts] = {}
 
+    def count_club(self, club: str, windows: Windows) -> None:
+        self.windows[club] = rate_windows(windows, self.delivered)
+        self.clubs[club] = count_windows(self.windows[club])
+
 
 class Season:
     def __init__(self, name: str, ledger: Ledger, settings: Settings) -> None:
@@ -61,9 +65,13 @@ class Season:
     def _settle_raters(self, changes: Changes, turnover: Turnover, moved: Ints, report: Report) -> None:
         played = self.played
         # Participants with the same deliveries outstanding share the work of finding the elevens.
-        elevens = lru_cache(maxsize=2)(lambda slots: Elevens(played, np.frombuffer(slots, np.int64)))
+        shared = lru_cache(maxsize=2)(lambda slots: Elevens(played, np.frombuffer(slots, np.int64)))
+
+        def elevens_after(slots: Ints) -> Elevens:
+            return shared(played.informed_by(slots).tobytes())
+
         if len(moved):
-            self._yardsticks.update(elevens(played.informed_by(moved).tobytes()))
+            self._yardsticks.update(elevens_after(moved))
         for club in self._clubs_in(moved):
             self._windows[club] = club_windows(played, played.clubs[club], self.settings.minutes_bands)
 
@@ -73,22 +81,22 @@ class Season:
             if sent.keys().isdisjoint(self.competition_of.keys()):
                 self.raters.pop(participant, None)
                 continue
-            if participant in self.raters and not len(moved) and not changes.deliveries[participant]:
-                continue
-            match_ids = changes.deliveries[participant] if participant in self.raters else played.slot_of
-            if participant not in self.raters:
-                self.raters[participant] = Rater(played)
-            rater = self.raters[participant]
-            delivered = np.array([played.slot_of[m] for m in match_ids if m in played.slot_of], np.int64)
-            self._take_ratings(participant, rater, np.union1d(turnover.added, delivered))
-            touched = np.union1d(moved, delivered)
-            if len(touched):
+            delivered = self._enrol(participant, changes)
+            if len(touched := np.union1d(moved, delivered)):
+                rater = self.raters[participant]
+                self._take_ratings(participant, rater, np.union1d(turnover.added, delivered))
                 rater.player.retract(turnover.retired)
-                affected = elevens(played.informed_by(touched).tobytes())
-                rater.player.update(affected, self._yardsticks, self.settings.min_rated_players)
-            for club in self._clubs_in(touched):
-                rater.windows[club] = rate_windows(self._windows[club], rater.delivered)
-                rater.clubs[club] = count_windows(rater.windows[club])
+                rater.player.update(elevens_after(touched), self._yardsticks, self.settings.min_rated_players)
+                for club in self._clubs_in(touched):
+                    rater.count_club(club, self._windows[club])
+
+    def _enrol(self, participant: str, changes: Changes) -> Ints:
+        """The slots whose deliveries it has yet to take in: for a new rater, all of them."""
+        slot_of = self.played.slot_of
+        if participant not in self.raters:
+            self.raters[participant] = Rater(self.played)
+            return np.array(list(slot_of.values()), np.int64)
+        return np.array([slot_of[m] for m in changes.deliveries[participant] if m in slot_of], np.int64)
 
     def entered(self, delivery_type: DeliveryType, participant: str) -> set[str]:
         """The competitions for which the participant has sent anything of this type."""
@@ -117,8 +125,7 @@ class Season:
 
     def disagreements(self, as_of: int) -> list[Disagreement]:
         """The maps that a board publishes."""
-        pairs = self.elements.mapped_pairs(self.element_participants(), as_of)
-        return [self.elements.disagreement(*pair, as_of) for pair in pairs]
+        return self.elements.maps(self.element_participants(), as_of)
 
     def _take_matches(self, match_ids: Iterable[str]) -> Turnover:
         versions: dict[str, tuple[Match, int] | None] = {}

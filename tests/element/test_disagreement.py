@@ -1,12 +1,15 @@
 """The disagreement map: what is matched, how it is ranked, and what it keeps to itself."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata
 
-from gv_stream.boards.element.disagreement import align
+from gv_stream.boards.element.matching import align
+from gv_stream.feeds.record_files import entry_of
 from gv_stream.records.problems import InputError
 from gv_stream.records.vocabulary import ANY_STATE, ZONES
 from tests.element.seasons import END, FEW, SEASON, fold_of, of_type, small, with_rows
@@ -97,6 +100,23 @@ def test_the_board_is_the_same_for_values_on_another_scale_and_rows_in_another_o
 
     others = [with_rows(r, disguised) if r.type == "elements" else r for r in small()]
     assert fold_of(others).board(SEASON, END).disagreement == fold_of(small()).board(SEASON, END).disagreement
+
+
+def test_a_map_reads_only_what_has_changed():
+    fold, reads = fold_of(FOOTBALL), []
+
+    def deliver(records):
+        for record, name in product(records, "ab"):
+            sent = record.model_copy(update={"participant": name})
+            fold.add(
+                entry_of(sent, "")._replace(reread=lambda sent=sent: reads.append(sent.match_id) or sent)
+            )
+        return fold.season(SEASON).disagreements(END.as_of)[0]
+
+    assert deliver(DELIVERIES[:-1]).matches == len(DELIVERIES) - 1
+    reads.clear()
+    assert deliver(DELIVERIES[-1:]).matches == len(DELIVERIES)
+    assert reads == [DELIVERIES[-1].match_id] * 2
 
 
 def test_a_board_maps_those_with_most_matches_and_any_other_pair_on_request():

@@ -1,13 +1,14 @@
 """A season's element board. It sums a match when a row first needs it, and again only if it changes."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
 from gv_stream.boards.delivered import Delivered
-from gv_stream.boards.element.disagreement import disagreement
+from gv_stream.boards.element.disagreement import Mapper
+from gv_stream.boards.element.match_cache import MatchCache
 from gv_stream.boards.element.row import Evidence, Scorer
 from gv_stream.boards.element.splits import Splits
 from gv_stream.boards.element.sums import MatchSums, sum_match
@@ -15,33 +16,19 @@ from gv_stream.boards.played import Played, Turnover
 from gv_stream.boards.results import Disagreement, ElementRow
 from gv_stream.football.deadlines import Standing
 from gv_stream.football.ledger import Changes, Ledger
-from gv_stream.football.match import Match
 from gv_stream.football.outlines import elements_of
-from gv_stream.records.models import Actions, Elements, Entry
-from gv_stream.records.packed import Packed
+from gv_stream.records.models import Actions, Entry
 from gv_stream.records.settings import Settings
-
-
-class SumCache:
-    """Each match's sums, which hold until its record, its teams or its goals change."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._made: dict[str, tuple[object, MatchSums]] = {}
-
-    def sums(self, match: Match, source: object, fetch: Callable[[], Packed]) -> MatchSums:
-        basis = source, match.goals, match.sides[0].team_id, match.sides[1].team_id
-        made = self._made.get(match.fixture.match_id)
-        if made is None or made[0] != basis:
-            made = self._made[match.fixture.match_id] = basis, sum_match(fetch(), match, self._settings)
-        return made[1]
 
 
 class Valuer:
     """A participant on the element board."""
 
     def __init__(self, played: Played, settings: Settings) -> None:
-        self.delivered, self.cache = Delivered(played), SumCache(settings)
+        self.delivered = Delivered(played)
+        self.sums: MatchCache[Entry, MatchSums] = MatchCache(
+            lambda entry, match: sum_match(elements_of(entry), match, settings)
+        )
         self.standings: dict[int, Standing] = {}  # by slot
         self.stale = set(played.slot_of)  # matches whose standing may have changed
         self.revision = 0
@@ -57,9 +44,9 @@ class ElementBoard:
         self._played, self._ledger, self._settings = played, ledger, settings
         self._valuers: dict[str, Valuer] = {}
         self._actions: dict[str, Actions] = {}  # of finished matches
-        self._action_cache = SumCache(settings)
+        self._action_sums = MatchCache(partial(sum_match, settings=settings))
         self._football = object()  # replaced whenever a finished match or its actions change
-        self._maps: dict[tuple[str, str], tuple[Hashable, Disagreement]] = {}
+        self._mappers: dict[tuple[str, str], Mapper] = {}  # of the pairs that the board maps
 
     def note(self, changes: Changes, turnover: Turnover) -> None:
         changed = len(turnover.retired) + len(turnover.added) > 0
@@ -82,11 +69,11 @@ class ElementBoard:
     def scorer(self, participant: str, as_of: int) -> Scorer:
         valuer, splits, matches = self._valuer(participant), self._splits(as_of), self._played.by_slot
         elements = {
-            slot: valuer.cache.sums(matches[slot], entry, partial(elements_of, entry))
+            slot: valuer.sums.get(entry, matches[slot])
             for slot, entry in valuer.counted(splits, as_of).items()
         }
         actions = {
-            slot: self._action_cache.sums(matches[slot], record, partial(self._actions.__getitem__, match_id))
+            slot: self._action_sums.get(record, matches[slot])
             for match_id, record in self._actions.items()
             if splits.taking_part[slot := self._played.slot_of[match_id]]
         }
@@ -102,29 +89,25 @@ class ElementBoard:
             participant, coverage, seed, replicates, **delivered.flags()
         )
 
-    def mapped_pairs(self, participants: Iterable[str], as_of: int) -> list[tuple[str, str]]:
-        """The pairs among those with the most matches that count; on a tie, the first by name."""
+    def maps(self, participants: Iterable[str], as_of: int) -> list[Disagreement]:
+        """Of the pairs among those with the most matches that count; on a tie, the first by name."""
         splits = self._splits(as_of)
         matches = {name: len(self._valuer(name).counted(splits, as_of)) for name in participants}
         busiest = sorted(filter(matches.get, matches), key=lambda name: (-matches[name], name))
-        return list(combinations(sorted(busiest[: self._settings.mapped_participants]), 2))
+        pairs = combinations(sorted(busiest[: self._settings.mapped_participants]), 2)
+        self._mappers = {pair: self._mapper(pair) for pair in pairs}
+        return [self.disagreement(*pair, as_of) for pair in self._mappers]
 
     def disagreement(self, first: str, second: str, as_of: int) -> Disagreement:
         """The names are put in order, so that a pair has one map."""
         pair = min(first, second), max(first, second)
         splits, played = self._splits(as_of), self._played
         ours, theirs = (self._valuer(name).counted(splits, as_of) for name in pair)
-        shared = [slot for slot in played.in_order().tolist() if slot in ours and slot in theirs]
-        basis = tuple(shared), *(self._valuers[name].revision for name in pair)
+        slots = (slot for slot in played.in_order().tolist() if slot in ours and slot in theirs)
+        return self._mapper(pair).map([((ours[slot], theirs[slot]), played.by_slot[slot]) for slot in slots])
 
-        def fetch(match: Match) -> tuple[Elements, Elements]:
-            slot = played.slot_of[match.fixture.match_id]
-            return elements_of(ours[slot]), elements_of(theirs[slot])
-
-        if pair not in self._maps or self._maps[pair][0] != basis:
-            matches = [played.by_slot[slot] for slot in shared]
-            self._maps[pair] = basis, disagreement(pair, matches, fetch, self._settings)
-        return self._maps[pair][1]
+    def _mapper(self, pair: tuple[str, str]) -> Mapper:
+        return self._mappers.get(pair) or Mapper(pair, self._settings)
 
     def _splits(self, as_of: int) -> Splits:
         return Splits(self._played, as_of, self._settings.trailing_weeks)

@@ -1,78 +1,68 @@
 """Where two participants rank the same elements furthest apart. Only ranks leave this module."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from gv_stream.boards.element.sums import Judged, judge_rows
+from gv_stream.boards.element.match_cache import MatchCache
+from gv_stream.boards.element.matching import Aligned, Matched, align
 from gv_stream.boards.results import Disagreement, Disputed, ZoneGap
 from gv_stream.football.match import Match
+from gv_stream.football.outlines import elements_of
 from gv_stream.jit import compiled
 from gv_stream.pairs.arrays import Array, Ints
 from gv_stream.pairs.counts import ratio
-from gv_stream.records.models import Elements
+from gv_stream.records.models import Entry
 from gv_stream.records.settings import Settings
-from gv_stream.records.vocabulary import ANY_ZONE, LABELS, PARTS, SHAPE
+from gv_stream.records.vocabulary import ANY_ZONE, LABELS, PARTS
 
 FURTHEST = 10
-# An element is sorted as one word: side, player and action, then its moment, label and place by value.
-_PLACE_BITS, _LABEL_BITS, _MOMENT_BITS = 14, 12, 18
-Fetch = Callable[[Match], tuple[Elements, Elements]]
+Shared = tuple[tuple[Entry, Entry], Match]  # two deliveries, and the match that both count for
 
 
-class Aligned(NamedTuple):
-    """One match of two participants. Their rows `matched[0][i]` and `matched[1][i]` are one element."""
+class Mapper:
+    """One pair's map. It aligns a match once, and ranks again only when the shared matches change."""
 
-    records: tuple[Elements, Elements]
-    judged: list[Judged]
-    matched: Ints
+    def __init__(self, names: tuple[str, str], settings: Settings) -> None:
+        self._names, self._settings = names, settings
+        self._matched: MatchCache[tuple[Entry, Entry], Matched] = MatchCache(
+            lambda entries, match: self._align(entries, match).summary()
+        )
+        self._last: tuple[list[Shared], Disagreement] | None = None
 
+    def map(self, shared: list[Shared]) -> Disagreement:
+        if self._last is None or self._last[0] != shared:
+            matched = [self._matched.get(*one) for one in shared]
+            self._last = (
+                shared,
+                _disagreement(self._names, matched, lambda index: self._align(*shared[index])),
+            )
+        return self._last[1]
 
-def align(match: Match, records: tuple[Elements, Elements], settings: Settings) -> Aligned:
-    names = sorted({*records[0].players, *records[1].players})
-    numbers = {name: number for number, name in enumerate(names)}
-    judged = [judge_rows(record, match, settings) for record in records]
-    keys, orders = [], []
-    for record, (rows, sides, moments, labels, *_) in zip(records, judged, strict=True):
-        players = np.array([numbers[name] for name in record.players], np.int64).take(rows["player"])
-        words = ((sides * len(names) + players) * SHAPE[1] + rows["action"]) << _MOMENT_BITS | moments
-        # Label and value break ties, so that the order of a file's rows changes nothing.
-        by_value = np.argsort(rows["value"])
-        words = np.sort((words << _LABEL_BITS | labels)[by_value] << _PLACE_BITS | np.arange(len(rows)))
-        keys.append(words >> _PLACE_BITS + _LABEL_BITS)
-        orders.append(by_value[words & (1 << _PLACE_BITS) - 1])
-    partners = _partners(keys[0], keys[1], settings.matching_seconds)
-    found = np.flatnonzero(partners >= 0)
-    return Aligned(records, judged, np.array([orders[0][found], orders[1][partners[found]]]))
+    def _align(self, entries: tuple[Entry, Entry], match: Match) -> Aligned:
+        return align(match, (elements_of(entries[0]), elements_of(entries[1])), self._settings)
 
 
-def disagreement(
-    names: tuple[str, str], matches: Sequence[Match], fetch: Fetch, settings: Settings
+def _disagreement(
+    names: tuple[str, str], matches: Sequence[Matched], aligned: Callable[[int], Aligned]
 ) -> Disagreement:
-    """`fetch` gives a match's two deliveries. Only their matched values and zones are held."""
-    elements = [0, 0]
-    values: list[list[Ints]] = [[np.empty(0, np.int64)], [np.empty(0, np.int64)]]
-    zones = [np.empty(0, np.uint8)]
-    for match in matches:
-        _, judged, matched = align(match, fetch(match), settings)
-        for who in range(2):
-            elements[who] += len(judged[who].rows)
-            values[who].append(judged[who].rows["value"][matched[who]])
-        ours, theirs = (judged[who].rows["zone"][matched[who]] for who in range(2))
-        zones.append(np.where(ours == ANY_ZONE, theirs, ours))
-    stops = np.cumsum(list(map(len, zones)))
-    count = int(stops[-1])
-    ranks = [_doubled_ranks(np.concatenate(values.pop(0))) for _ in range(2)]
+    """`aligned` gives one of the matches in full, for the few elements that are named."""
+    elements = [sum(match.elements[who] for match in matches) for who in range(2)]
+    starts = np.cumsum([0, *(len(match.zones) for match in matches)])
+    count = int(starts[-1])
+    ranks = [
+        _doubled_ranks(np.concatenate([np.empty(0, np.int64), *(match.values[who] for match in matches)]))
+        for who in range(2)
+    ]
     leans = ranks[0] - ranks[1]
-    by_zone = _sum_by_zone(np.concatenate(zones), leans).tolist()
+    zones = np.concatenate([np.empty(0, np.uint8), *(match.zones for match in matches)])
+    by_zone = _sum_by_zone(zones, leans).tolist()
 
     furthest = []
     for place in _largest(np.abs(leans)):
-        index = int(np.searchsorted(stops, place, side="right")) - 1
-        aligned = align(matches[index], fetch(matches[index]), settings)
+        index = int(np.searchsorted(starts, place, side="right")) - 1
         percentiles = [ratio(int(rank[place]), 2 * count) for rank in ranks]
-        furthest.append(_disputed(aligned, place - int(stops[index]), percentiles))
+        furthest.append(_disputed(aligned(index), place - int(starts[index]), percentiles))
     return Disagreement(
         first=names[0],
         second=names[1],
@@ -130,22 +120,6 @@ def _rank_in_order(values: Ints, order: Ints) -> Array:
                 ranks[order[place]] = start + stop
             start = stop
     return ranks
-
-
-@compiled
-def _partners(first: Ints, second: Ints, tolerance: int) -> Ints:
-    """For each of the first's sorted keys, its partner's place or -1: the nearest, then the earliest."""
-    partners, taken = np.full(len(first), -1), np.zeros(len(second), np.bool_)
-    for distance in range(tolerance + 1):
-        other = 0
-        for place, key in enumerate(first):
-            if partners[place] >= 0:
-                continue
-            while other < len(second) and (taken[other] or second[other] < key - distance):
-                other += 1
-            if other < len(second) and second[other] <= key + distance:
-                partners[place], taken[other] = other, True
-    return partners
 
 
 @compiled
