@@ -1,10 +1,10 @@
 """Puts the routes together, and runs them."""
 
-import gc
+import asyncio
 import socket
 import sys
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from importlib.metadata import version
 
 import uvicorn
@@ -13,9 +13,10 @@ from fastapi_offline import FastAPIOffline
 
 from gv_stream.arena.live.embedded import scoring
 from gv_stream.arena.live.schedule import close_on_schedule
-from gv_stream.records.problems import InputError
+from gv_stream.records.problems import InputError, Unavailable
 from gv_stream.web import errors
 from gv_stream.web.api import football, health, operating, own, ratings, uploads
+from gv_stream.web.collector import keep_pauses_short
 from gv_stream.web.limits import Limits
 from gv_stream.web.office import Office
 from gv_stream.web.site.routes import install
@@ -32,17 +33,23 @@ def create_app(arena: Arena, limits: Limits | None = None) -> FastAPI:
     view = arena.view  # a missing GV_REDIS should stop the start, and not the first reader
     office = Office(arena, limits or Limits.from_environment())
 
+    async def score_and_close(stack: ExitStack) -> None:
+        """No delivery is taken until the desk has read the log, so until then nothing competes with it."""
+        with suppress(Unavailable):
+            await office.desk.ask(lambda _: None)
+        office.runners = stack.enter_context(scoring(arena.log, view, arena.clock, crash))
+        for runner in office.runners:
+            runner.give_way = office.desk.wait_for_calm
+        stack.callback(close_on_schedule(arena.operator, arena.clock, arena.grace, crash).set)
+
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as stack:
-            if arena.embedded:  # on Kafka, the workers do both
-                office.runners = stack.enter_context(scoring(arena.log, view, arena.clock, crash))
-                for runner in office.runners:
-                    runner.give_way = office.desk.wait_for_calm
-                stack.callback(close_on_schedule(arena.operator, arena.clock, arena.grace, crash).set)
             office.desk.start()
             stack.callback(office.desk.stop)
             stack.callback(office.analyst.stop)
+            if arena.embedded:  # on Kafka, the workers do both
+                stack.callback(asyncio.create_task(score_and_close(stack)).cancel)
             yield
 
     app = FastAPIOffline(
@@ -86,8 +93,7 @@ def serve(arena: Arena, host: str, port: int) -> None:
     with listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(f"The board is at {url}/ and the API at {url}/docs", file=sys.stderr, flush=True)
-        gc.freeze()  # the collector need never look at the libraries again
-        gc.set_threshold(20_000)  # or it would search the objects of every request that is still under way
+        keep_pauses_short()
         # No access log: it would cost a tenth of the rate, and a key pasted into a URL would land in it.
         config = uvicorn.Config(
             app, log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS
