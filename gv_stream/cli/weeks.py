@@ -110,7 +110,7 @@ def verify(
     """Check every snapshot against the log. An export needs no service."""
     from gv_stream.arena.audit import audit
     from gv_stream.arena.snapshots import Shelf
-    from gv_stream.log.export import ExportedLog
+    from gv_stream.log.exported import ExportedLog
 
     with progress() as report:
         if folder:

@@ -18,7 +18,8 @@ from gv_stream.arena.live.view import Table
 from gv_stream.arena.log import MATCHES, RATINGS, SEGMENTS, Draft, partitions_of
 from gv_stream.arena.snapshots import Snapshot
 from gv_stream.football.ledger import Ledger
-from gv_stream.log.export import ExportedLog, own_deliveries, write_export
+from gv_stream.log.export import own_deliveries, write_export
+from gv_stream.log.exported import ExportedLog
 from gv_stream.records.live import Checkpoint, SettingsChange
 from gv_stream.records.problems import InputError, Unavailable
 from gv_stream.records.settings import Settings
@@ -133,7 +134,14 @@ def test_a_stray_record_under_a_providers_name_does_not_stop_it_verifying_its_ro
 
 
 @pytest.mark.parametrize(
-    "damage", [{"offset": 2**63}, {"appended_at": float("inf")}, {"headers": [[{}, ""]], "value": ""}, None]
+    "damage",
+    [
+        {"number": 1},
+        {"offset": 2**63},
+        {"appended_at": float("inf")},
+        {"headers": [[{}, ""]], "value": ""},
+        None,
+    ],
 )
 def test_a_damaged_export_is_refused(tmp_path, damage):
     arena = Arena(SEASON[:400])

@@ -17,7 +17,8 @@ from gv_stream.arena.live.occupancy import Occupancy
 from gv_stream.arena.log import CONTROL, MATCHES, SEGMENTS, SNAPSHOTS, Draft, Partition, partitions_of
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.snapshots import Shelf
-from gv_stream.log.export import ExportedLog, own_deliveries, write_export
+from gv_stream.log.export import own_deliveries, write_export
+from gv_stream.log.exported import ExportedLog
 from gv_stream.records.live import Checkpoint, ImportState, Key, Marker, Participant, SettingsChange
 from gv_stream.records.packed import MAX_ROWS, Packed
 from gv_stream.records.parse import dump_record, parse_with
