@@ -43,12 +43,21 @@ def figures(document):
     return {name: value for name, value in document.items() if name not in ("position", "inputs", "previous")}
 
 
+class _UnsyncedLog(SqliteLog):
+    """A season played record by record would mostly wait for the disk."""
+
+    def _connect(self):
+        database = super()._connect()
+        database.execute("PRAGMA synchronous = OFF")
+        return database
+
+
 class Bench:
     """An embedded arena whose clock the test sets."""
 
     def __init__(self, folder, now=datetime(2021, 8, 1, tzinfo=UTC)):
         self.now = to_micros(now)
-        self.log = SqliteLog(folder / "log.sqlite", lambda: self.now)
+        self.log = _UnsyncedLog(folder / "log.sqlite", lambda: self.now)
         self.operator = Operator(self.log, Signer())
         self.keys = {}
         use_quick_settings(self.operator)
