@@ -60,12 +60,13 @@ class Crew:
         for topic in SHARED_OUT:
             owned = sorted(partition for partition in partitions if partition.topic == topic)
             had, runner = self._runners.get(topic, ([], None))
-            if runner and had != owned:
-                runner.stop()
             if runner and had == owned:
                 runner.generation = generation
                 runners[topic] = owned, runner
-            elif owned:
+                continue
+            if runner:
+                runner.stop()
+            if owned:
                 runners[topic] = owned, Runner(partial(self._makers[topic], owned), crash, generation).start()
         self._runners = runners
         self._schedule_closing(Partition(MATCHES, 0) in partitions)

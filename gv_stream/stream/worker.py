@@ -43,7 +43,7 @@ def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
         start_http_server(metrics_address[1], metrics_address[0], registry)
 
     asyncio.set_event_loop(loop := asyncio.new_event_loop())
-    app = faust_app(
+    app = _faust_app(
         f"{arena.kafka.prefix}.workers",
         arena.kafka,
         arena.environment.session_seconds,
@@ -60,13 +60,11 @@ def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
     async def follow(stream: Any) -> None:
         async for event in stream.events():
             sent = event.message
-            place = partitions[sent.topic, sent.partition], sent.offset, round(sent.timestamp * 1_000) * 1_000
-            crew.offer(Message(*place, sent.key or b"", sent.value or b"", tuple(sent.headers or ())))
+            crew.offer(_message(partitions[sent.topic, sent.partition], sent))
 
     async def assigned(_app: Any, given: set[Any], **_: Any) -> None:
-        crew.assign(
-            [partitions[name] for name in map(tuple, given) if name in partitions], app.consumer_generation_id
-        )
+        ours = [partition for name, partition in partitions.items() if name in given]
+        crew.assign(ours, app.consumer_generation_id)
 
     app.transport.Consumer = _SkippingConsumer
     app.agent(topics, name="follow")(follow)
@@ -76,7 +74,13 @@ def run_worker(arena: Arena, metrics_address: tuple[str, int] | None) -> None:
     worker.execute_from_commandline()
 
 
-def faust_app(group: str, kafka: KafkaSettings, session_seconds: int, scratch: Path) -> Any:
+def _message(partition: Partition, sent: Any) -> Message:
+    appended_at = round(sent.timestamp * 1_000) * 1_000  # Faust gives the broker's milliseconds as a float
+    headers = tuple(sent.headers or ())
+    return Message(partition, sent.offset, appended_at, sent.key or b"", sent.value or b"", headers)
+
+
+def _faust_app(group: str, kafka: KafkaSettings, session_seconds: int, scratch: Path) -> Any:
     return faust.App(
         group,
         broker=[f"kafka://{server.strip()}" for server in kafka.servers.split(",")],

@@ -17,8 +17,10 @@ T = TypeVar("T")
 _LOGGER = logging.getLogger(__name__)
 _IDLE_SECONDS = 0.5
 _QUESTION_SECONDS = 0.02
-_RUSH, _CALM_AFTER, _LONGEST_YIELD = 5, 0.2, 3  # deliveries in one round; seconds; seconds
-_LINGER, _MOST_LINGERS = 0.0005, 10  # seconds; times
+_RUSH = 5  # deliveries in one round
+_CALM_AFTER_SECONDS = 0.2
+_LONGEST_YIELD_SECONDS = 3
+_LINGER_SECONDS, _MOST_LINGERS = 0.0005, 10
 _MOST_WAITING = 20_000
 _MOST_IN_A_ROUND = 1_000
 
@@ -55,7 +57,7 @@ class Desk:
 
     def wait_for_calm(self) -> None:
         """For other threads of this process. A provisional board can be a moment late; a delivery cannot."""
-        gives_up_at = time.monotonic() + _LONGEST_YIELD
+        gives_up_at = time.monotonic() + _LONGEST_YIELD_SECONDS
         while (left := min(self._rush_until, gives_up_at) - time.monotonic()) > 0:
             time.sleep(left)
 
@@ -79,7 +81,7 @@ class Desk:
         while True:
             jobs = self._next_jobs()
             if self._stopping:
-                return None
+                return
             try:
                 answered = self._round(jobs)
                 self.trouble = None
@@ -93,7 +95,8 @@ class Desk:
                 answered = [(job, Unavailable()) for job in jobs]
             except Exception:
                 _LOGGER.exception("The desk failed. Its state may be wrong, so it stops.")
-                return self._on_crash()
+                self._on_crash()
+                return
             if answered and not self._stopping:
                 self._loop.call_soon_threadsafe(_settle, answered)
 
@@ -105,7 +108,7 @@ class Desk:
         self._gather(0 if self._held else _IDLE_SECONDS)
         # In a rush, rounds that run beside the event loop's work would mostly fight it for the interpreter.
         for _ in range(_MOST_LINGERS if time.monotonic() < self._rush_until else 0):
-            time.sleep(_LINGER)
+            time.sleep(_LINGER_SECONDS)
             if self._inbox.empty():
                 break
             self._gather(0)
@@ -120,7 +123,7 @@ class Desk:
                 slots.add(slot)
         self._held = held
         if len(slots) >= _RUSH:
-            self._rush_until = time.monotonic() + _CALM_AFTER
+            self._rush_until = time.monotonic() + _CALM_AFTER_SECONDS
         return jobs
 
     def _round(self, jobs: list[_Job]) -> list[tuple[_Job, Any]]:

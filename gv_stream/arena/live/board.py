@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from gv_stream.arena.fold import Fold
 from gv_stream.arena.live.view import Token, View
@@ -24,6 +24,14 @@ class LiveBoard(Board):
     stalled: bool  # no worker is keeping some of the rows up to date
 
 
+class _Recency(NamedTuple):
+    """The season with the greatest is the latest."""
+
+    has_fixtures: bool
+    has_finished_matches: bool
+    latest_kickoff: int
+
+
 def field_of(*names: str) -> str:
     return json.dumps(names)
 
@@ -32,10 +40,12 @@ def cover_of(fold: Fold, season: Season, week: Week) -> bytes:
     """A season's board with no rows, and what decides whether it is the latest season."""
     finished = season.played.matches["kickoff"][season.played.matches["in_force"]]
     board = fold.board(None, week).model_copy(update={"season": season.name, "matches": len(finished)})
-    recency = [bool(season.competition_of), len(finished) > 0, int(finished.max()) if len(finished) else 0]
-    return json.dumps(
-        {"recency": recency, "board": board.model_dump(mode="json", exclude={"as_of"})}
-    ).encode()
+    latest_kickoff = int(finished.max()) if len(finished) else 0
+    cover = {
+        "recency": _Recency(bool(season.competition_of), len(finished) > 0, latest_kickoff),
+        "board": board.model_dump(mode="json", exclude={"as_of"}),
+    }
+    return json.dumps(cover).encode()
 
 
 class LiveBoards:
@@ -53,9 +63,10 @@ class LiveBoards:
             (*json.loads(f), cell) for name in self._names for f, cell in self._view.read(name).items()
         ]
         covers = {name: json.loads(cell) for name, part, _, cell in cells if part == "cover"}
-        seasons = sorted(name for name, cover in covers.items() if cover["recency"][0])
+        recency = {name: _Recency(*cover["recency"]) for name, cover in covers.items()}
+        seasons = sorted(name for name in covers if recency[name].has_fixtures)
         if season is None:
-            season = max(seasons, key=lambda name: (covers[name]["recency"], name), default=None)
+            season = max(seasons, key=lambda name: (recency[name], name), default=None)
         elif season not in seasons:
             mend = f"name one of {', '.join(map(quoted, seasons))}" if seasons else "leave the season out"
             raise InputError.of("season", f"the live board has no season {quoted(season)}", mend)

@@ -1,22 +1,18 @@
 """The live player board and coach column."""
 
-import json
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from gv_stream.arena.closer import counts_digests
 from gv_stream.arena.live.board import UPDATING, cover_of, field_of
+from gv_stream.arena.live.comparison import Comparison
 from gv_stream.arena.live.scorer import Scorer, Surroundings
 from gv_stream.arena.log import RATINGS, Partition
 from gv_stream.boards.coach import WINDOW_COLUMNS, ClubCounts, coach_row, count_windows
 from gv_stream.boards.results import CoachRow, PlayerRow
 from gv_stream.boards.season import Season
 from gv_stream.pairs.arrays import Ints
-
-_LOGGER = logging.getLogger(__name__)
 
 
 @dataclass
@@ -34,15 +30,21 @@ class RatingsScorer(Scorer):
 
     def __init__(self, around: Surroundings, owned: Sequence[Partition]) -> None:
         super().__init__(around, owned)
-        self.alarms = 0
         self._shown: dict[str, dict[str, _Shown]] = {}
-        self._reports: dict[str, dict[str, dict[str, str]]] = {}  # digests, by close, season and participant
+        self._comparison = Comparison(lambda participant: self.home(participant) in owned)
         for partition in owned:
             self.table("windows", partition)
 
+    @property
+    def alarms(self) -> int:
+        return self._comparison.alarms
+
     def step(self, wait: float) -> None:
         super().step(wait)
-        self._compare_with_closer()
+        for _, checkpoint in self.gate.registry.checkpoints:
+            if checkpoint.close_id in self._comparison.noted:
+                report = self._comparison.compare(checkpoint)
+                self.table("reports", self.owned[0]).put(checkpoint.close_id, report)
 
     def publish_counts(self, season: Season, only: set[str] | None) -> None:
         shown = self._shown.setdefault(season.name, {})
@@ -69,19 +71,15 @@ class RatingsScorer(Scorer):
             self._put_rows(season.name, *shown.drawn, True)
 
     def lined_up(self, close_id: str) -> None:
-        self._reports[close_id] = {
-            name: counts_digests(self.fold.season(name)) for name in self.fold.seasons()
-        }
+        self._comparison.note(close_id, self.fold)
 
     def _speaks_for(self, shared: list[Partition]) -> list[Partition]:
         return shared if self.leads else []
 
     def _rows(self, season: Season, participant: str, replicates: int) -> tuple[PlayerRow, CoachRow]:
         player = season.player_row(participant, self.fold.as_of, self.week.seed, replicates)
-        clubs, flags = (
-            self._shown[season.name][participant].clubs,
-            season.raters[participant].delivered.flags(),
-        )
+        clubs = self._shown[season.name][participant].clubs
+        flags = season.raters[participant].delivered.flags()
         method = season.settings.interval_method
         return player, coach_row(participant, clubs, self.week.seed, replicates, method, **flags)
 
@@ -126,26 +124,6 @@ class RatingsScorer(Scorer):
                 shown = self._shown[season.name][participant]
                 shown.clubs[club] = count_windows(np.frombuffer(cell, "<i8").reshape(-1, len(WINDOW_COLUMNS)))
                 shown.windows[club] = season.raters[participant].windows[club]
-
-    def _compare_with_closer(self) -> None:
-        for _, checkpoint in self.gate.registry.checkpoints if self._reports else ():
-            if (report := self._reports.pop(checkpoint.close_id, None)) is None:
-                continue
-            differing = sorted(
-                {
-                    participant
-                    for season, theirs in checkpoint.counts.items()
-                    for participant, _ in theirs.items() ^ report.get(season, {}).items()
-                    if self.home(participant) in self.owned
-                }
-            )
-            if differing:
-                self.alarms += 1
-                _LOGGER.error(
-                    "ALARM: at the close of %s, live counts differ for %r", checkpoint.week, differing
-                )
-            audit = json.dumps({"week": checkpoint.week, "counts": report, "differing": differing})
-            self.table("reports", self.owned[0]).put(checkpoint.close_id, audit.encode())
 
 
 def _with_intervals(

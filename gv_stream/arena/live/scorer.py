@@ -63,7 +63,7 @@ class Scorer(Stage):
         self._touched: defaultdict[str | None, set[str]] = defaultdict(set)  # match ids, by participant
         self._stale: defaultdict[str, set[str | None]] = defaultdict(set)  # participants, by season
         self.unfinished: dict[tuple[str, str], None] = {}  # a queue of seasons and participants
-        self._renewed_at = 0
+        self._renewed_at: int | None = None  # the leases of its tables
 
     @abstractmethod
     def publish_counts(self, season: Season, only: set[str] | None) -> None:
@@ -109,15 +109,15 @@ class Scorer(Stage):
         self.table("rows", home).put(field_of(season, part, participant), cell)
 
     def flush(self) -> None:
-        renew = abs(self._clock() - self._renewed_at) >= SECOND
+        # A successor's first rows replace its forerunner's whole, so they wait until all are ready.
+        rows_ready = self._renewed_at is not None or not self.unfinished
+        renew = self._renewed_at is None or abs(self._clock() - self._renewed_at) >= SECOND
         for partition in self.owned:
             self.table("rows", partition)  # an empty one too, which says that somebody is at work on it
         for (kind, _), table in self._tables.items():
-            # A successor's first rows replace its forerunner's whole, so they wait until all are ready.
-            ready = kind != "rows" or self._renewed_at or not self.unfinished
-            if ready and (renew or table.changed):
+            if (rows_ready or kind != "rows") and (renew or table.changed):
                 table.flush(self.generation)
-        if renew and (self._renewed_at or not self.unfinished):
+        if renew and rows_ready:
             self._renewed_at = self._clock()
 
     def _take(self, message: Message) -> None:

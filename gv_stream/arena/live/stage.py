@@ -36,7 +36,8 @@ class Stage(ABC):
         if refusal.partition in self._reports_on:
             self.refusals[refusal.partition.topic, refusal.code] += 1
             if self.refusals.total() <= _REFUSALS_LOGGED:
-                _LOGGER.warning("Refused %s@%d, %s: %r", refusal.partition, refusal.offset, *refusal[3:5])
+                place = f"{refusal.partition}@{refusal.offset}"
+                _LOGGER.warning("Refused %s, %s: %r", place, refusal.code, refusal.reason)
 
 
 class Runner:
@@ -46,9 +47,7 @@ class Runner:
         self, make_stage: Callable[[], Stage], on_crash: Callable[[], None], generation: int = 0
     ) -> None:
         self._make_stage, self._on_crash = make_stage, on_crash
-        self.give_way: Callable[[], None] = lambda: (
-            None
-        )  # may hold up each step, for work that is more urgent
+        self.give_way: Callable[[], None] = lambda: None  # may hold a step up for more urgent work
         self.stage = make_stage()
         self.generation = generation
         self._stopping = threading.Event()
