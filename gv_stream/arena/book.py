@@ -18,8 +18,9 @@ from gv_stream.arena.validation import Known
 from gv_stream.football.deadlines import judge
 from gv_stream.football.facts import MatchFacts
 from gv_stream.football.ledger import Ledger
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.models import Delivery, Entry, Fixture
-from gv_stream.records.receipts import DeliveryType, Receipt, Timeliness
+from gv_stream.records.receipts import Receipt, Timeliness
 from gv_stream.records.signing import Signer
 from gv_stream.records.times import NEVER, to_text
 

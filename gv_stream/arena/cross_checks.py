@@ -1,11 +1,12 @@
 """Faults that no single record shows: a team that is not in its match, ids that match nobody."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from gv_stream.arena.log import PROVIDERS_WRITE
 from gv_stream.football.ledger import Ledger
-from gv_stream.records.models import Elements, Entry, Events, Fixture, Ratings
+from gv_stream.records.models import Elements, Entry, Events, Fixture, Ratings, matches_of
 from gv_stream.records.problems import Problem, quoted
 
 USE_OUR_IDS = "use the arena's ids, or map yours to them with --ids"
@@ -27,6 +28,24 @@ class _Strays:
     def note(self, ratings: int, fault: str) -> None:
         self.ratings += ratings
         self.first = self.first or fault
+
+
+def check_batch(placed: Sequence[tuple[str, Entry]], ledger: Ledger, now: int) -> Findings:
+    """What is wrong with an operator's records, given what the log holds. The ledger is left as it is."""
+    together, problems = Ledger(), []
+    for match_id in {m for _, entry in placed for m in matches_of(entry.record)} & ledger.facts.keys():
+        together.facts[match_id] = ledger.facts[match_id].copy()
+    for place, entry in placed:
+        if entry.record.type in ("fixture", "events"):
+            together.add(entry)
+        if entry.received_at > now:
+            problems.append(Problem(place, "received_at is in the future", "state a time that is past"))
+        elif not entry.imported and entry.record.type in PROVIDERS_WRITE:
+            problems.append(
+                Problem(place, "a delivery must come from its provider", "use gv submit, or gv load")
+            )
+    findings = cross_check(placed, together)
+    return Findings(problems + findings.problems, findings.warnings)
 
 
 def cross_check(placed: Iterable[tuple[str, Entry]], ledger: Ledger) -> Findings:

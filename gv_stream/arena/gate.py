@@ -20,8 +20,8 @@ Code = Literal[
     "too_large", "malformed", "wrong_topic", "wrong_partition", "unsigned", "unknown_key", "revoked_key",
     "bad_signature", "not_yours", "bad_id", "stated_time", "reused_id", "not_in_chain",
 ]  # fmt: skip
-DELIVERY_ID = re.compile(r"[!-~]{1,200}")
-_REASON_LENGTH = 1_000
+_ID_LENGTH, _KEY_LENGTH, _REASON_LENGTH = 200, 43, 1_000
+_DELIVERY_ID = re.compile(rf"[!-~]{{1,{_ID_LENGTH}}}")
 
 
 class Refusal(NamedTuple):
@@ -75,15 +75,14 @@ class Gate:
                 signer = self._signer(message.value, envelope, now).participant
             return self._judge(message, envelope, signer, now)
         except InputError as error:
-            refusal = Refusal.of(
-                message, "malformed", " ".join(f"{p.cause}: {p.mend}." for p in error.problems)
-            )
+            reason = " ".join(f"{problem.cause}: {problem.mend}." for problem in error.problems)
+            refusal = Refusal.of(message, "malformed", reason)
         except _Refused as refused:
             refusal = Refusal.of(message, refused.code, refused.reason)
-        return refusal._replace(received_at=now, participant=signer, delivery_id=envelope.id[:200])
+        return refusal._replace(received_at=now, participant=signer, delivery_id=envelope.id[:_ID_LENGTH])
 
     def _signer(self, value: bytes, envelope: Envelope, now: int) -> Holder:
-        if not envelope.signature or len(envelope.key) != 43:
+        if not envelope.signature or len(envelope.key) != _KEY_LENGTH:
             raise _Refused("unsigned", "a delivery needs the headers gv-id, gv-key and gv-signature")
         holder = self.registry.judge(envelope.key, now)
         if holder is None:
@@ -122,7 +121,7 @@ class Gate:
         return Entry(record, received_at, imported)
 
     def _is_retry(self, message: Message, delivery_id: str) -> bool:
-        if not DELIVERY_ID.fullmatch(delivery_id):
+        if not _DELIVERY_ID.fullmatch(delivery_id):
             raise _Refused("bad_id", "gv-id must be 1 to 200 printable ASCII characters, with no spaces")
         name, content = (message.partition.topic, message.key, delivery_id), hash(message.value)
         if name not in self._first_seen:

@@ -7,16 +7,15 @@ from datetime import timedelta
 
 from pydantic import ValidationError
 
-from gv_stream.arena.cross_checks import Findings, cross_check
 from gv_stream.arena.envelope import STATED, draft_of
-from gv_stream.arena.log import CONTROL, PROVIDERS_WRITE, Draft, Log, Message
+from gv_stream.arena.log import CONTROL, Draft, Log, Message
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.registry import Registry
 from gv_stream.football.ledger import Ledger
 from gv_stream.records.live import ImportState, Key, Notice, Participant, Revocation
-from gv_stream.records.models import Deadline, Entry, Record, matches_of
+from gv_stream.records.models import Deadline, Record
 from gv_stream.records.parse import explain
-from gv_stream.records.problems import InputError, Problem, quoted
+from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.progress import Report, quietly
 from gv_stream.records.signing import Signer
 
@@ -88,7 +87,7 @@ class Operator:
         # Deadlines first: after a failure in between, a second try must still see that a kick-off moved.
         defaults = [draft_of(d, self._signer) for d in default_deadlines(records, ledger, deadline_hours)]
         stored = self.log.append(defaults)
-        for batch in batches(draft_of(record, self._signer) for record in records):
+        for batch in _batches(draft_of(record, self._signer) for record in records):
             stored += self.log.append(batch)
         return stored
 
@@ -101,7 +100,7 @@ class Operator:
             content.update(drafts[-1].value)
         import_id, done = content.hexdigest()[:16], 0
         self.announce(ImportState(import_id=import_id, state="begun"))
-        for batch in batches(drafts):
+        for batch in _batches(drafts):
             report("Writing to the log", done, len(drafts))
             done += len(self.log.append(batch))
         self.announce(ImportState(import_id=import_id, state="ended"))
@@ -118,24 +117,6 @@ class Operator:
         return registry
 
 
-def check_batch(placed: Sequence[tuple[str, Entry]], ledger: Ledger, now: int) -> Findings:
-    """What is wrong with an operator's records, given what the log holds. The ledger is left as it is."""
-    together, problems = Ledger(), []
-    for match_id in {m for _, entry in placed for m in matches_of(entry.record)} & ledger.facts.keys():
-        together.facts[match_id] = ledger.facts[match_id].copy()
-    for place, entry in placed:
-        if entry.record.type in ("fixture", "events"):
-            together.add(entry)
-        if entry.received_at > now:
-            problems.append(Problem(place, "received_at is in the future", "state a time that is past"))
-        elif not entry.imported and entry.record.type in PROVIDERS_WRITE:
-            problems.append(
-                Problem(place, "a delivery must come from its provider", "use gv submit, or gv load")
-            )
-    findings = cross_check(placed, together)
-    return Findings(problems + findings.problems, findings.warnings)
-
-
 def default_deadlines(records: Sequence[Record], ledger: Ledger, hours: int) -> Iterator[Deadline]:
     """For each fixture that has no deadline or whose kick-off moved, unless these records set one."""
     stated = {match_id for record in records if record.type == "deadline" for match_id in record.match_ids}
@@ -150,7 +131,7 @@ def default_deadlines(records: Sequence[Record], ledger: Ledger, hours: int) -> 
                 raise InputError.of(f"match {quoted(match_id)}", cause, "correct its kickoff") from None
 
 
-def batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
+def _batches(drafts: Iterable[Draft]) -> Iterator[list[Draft]]:
     """Of a size that keeps other writers waiting only briefly."""
     batch, size = [], 0
     for draft in drafts:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from gv_stream.arena.book import REFUSALS_KEPT, Book, Logged, standing_of
 from gv_stream.arena.gate import Refusal
 from gv_stream.records.api import DeliveryStatus, Listing, MatchStatus, RefusalStatus, State, Status
-from gv_stream.records.receipts import DeliveryType
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.times import NEVER, to_datetime, to_micros, to_text
 
 

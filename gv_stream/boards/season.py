@@ -13,9 +13,10 @@ from gv_stream.boards.player import PlayerScore, Yardsticks
 from gv_stream.boards.results import CoachRow, Disagreement, ElementRow, PlayerRow
 from gv_stream.boards.signals import Elevens
 from gv_stream.boards.windows import Windows, club_windows
-from gv_stream.football.ledger import Changes, DeliveryType, Ledger
+from gv_stream.football.ledger import Changes, Ledger
 from gv_stream.football.match import Match
 from gv_stream.pairs.arrays import Ints
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.progress import Report, quietly
 from gv_stream.records.settings import Settings
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gv_stream.arena.intake import check_batch
+from gv_stream.arena.cross_checks import check_batch
 from gv_stream.arena.reader import football_in
 from gv_stream.feeds.named_tables import NamedTables
 from gv_stream.feeds.record_files import read_entries

@@ -23,9 +23,10 @@ from gv_stream.records.api import (
     Squad,
     Status,
 )
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.parse import dump_record
 from gv_stream.records.problems import InputError, quoted
-from gv_stream.records.receipts import DeliveryType, Receipt
+from gv_stream.records.receipts import Receipt
 from gv_stream.records.signing import Signer
 
 if TYPE_CHECKING:

@@ -11,10 +11,9 @@ from gv_stream.feeds.element_tables import ELEMENT_COLUMNS, MAX_MATCHES, read_el
 from gv_stream.feeds.id_maps import read_id_map
 from gv_stream.feeds.rating_tables import read_ratings
 from gv_stream.feeds.tables import Dialect, Source, open_table
-from gv_stream.records.fields import MAX_ID_LENGTH
+from gv_stream.records.fields import MAX_ID_LENGTH, DeliveryType
 from gv_stream.records.models import Delivery
 from gv_stream.records.problems import InputError
-from gv_stream.records.receipts import DeliveryType
 
 
 class Validated(NamedTuple):

@@ -1,17 +1,16 @@
 """Everything that the records say, whatever order they came in. It also notes what each one changed."""
 
 from collections import defaultdict
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from gv_stream.football.deadlines import Standing, judge
 from gv_stream.football.facts import Latest, MatchFacts
 from gv_stream.football.match import Match, close_match
 from gv_stream.football.outlines import is_repeat, outlined
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.models import Actions, Entry, Fixture
 from gv_stream.records.problems import InputError, quoted
 from gv_stream.records.times import to_micros
-
-DeliveryType = Literal["ratings", "elements"]
 
 
 class Changes(NamedTuple):

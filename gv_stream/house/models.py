@@ -12,7 +12,7 @@ import polars as pl
 
 from gv_stream.pairs.arrays import Array
 from gv_stream.records.api import MatchActions, Squad
-from gv_stream.records.receipts import DeliveryType
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.vocabulary import ACTIONS, COLUMNS, ROWS, STATES, ZONES
 
 _SHAPE = len(COLUMNS), len(ROWS), len(ACTIONS), len(STATES)

@@ -1,5 +1,6 @@
 """The embedded log: one SQLite file, which several processes may share."""
 
+import json
 import sqlite3
 import threading
 import time
@@ -9,11 +10,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from gv_stream.arena.log import SNAPSHOTS, SOURCES, Draft, Headers, Message, Partition, Position
-from gv_stream.log.text import headers_from_json, headers_to_json
+from gv_stream.log.text import header_pairs, headers_of
 from gv_stream.records.problems import InputError, Unavailable
 
 FORMAT = 1
 _PAGE = 256  # messages at a time, so that no read holds the file for long
+_MEND = "Check that the disk has room and that the file is a writable arena log, then try again"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS messages (
     topic TEXT NOT NULL,
@@ -29,14 +31,10 @@ SELECT offset, appended_at, key, value, headers FROM messages
 WHERE topic = ? AND offset >= ? AND offset < ? ORDER BY offset LIMIT ?"""
 
 
-def _now() -> int:
-    return time.time_ns() // 1_000
-
-
 class SqliteLog:
     """Each topic has one partition. An append is one transaction, synced to disk."""
 
-    def __init__(self, path: Path, clock: Callable[[], int] = _now) -> None:
+    def __init__(self, path: Path, clock: Callable[[], int]) -> None:
         self.partitions = dict.fromkeys((*SOURCES, SNAPSHOTS), 1)
         self._path, self._clock = path, clock
         self._connections = threading.local()
@@ -59,15 +57,12 @@ class SqliteLog:
         with self._database() as database:
             database.execute("BEGIN IMMEDIATE")
             ends, now = self.ends({Partition(draft.topic, 0) for draft in drafts}), self._clock()
-            messages = []
+            messages, rows = [], []
             for topic, key, value, headers, _ in drafts:
                 partition = Partition(topic, 0)
                 messages.append(Message(partition, ends[partition], now, key, value, headers))
+                rows.append((topic, ends[partition], now, key, value, json.dumps(header_pairs(headers))))
                 ends[partition] += 1
-            rows = (
-                (m.partition.topic, m.offset, now, m.key, m.value, headers_to_json(m.headers))
-                for m in messages
-            )
             database.executemany("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)", rows)
             database.execute("COMMIT")
         return messages
@@ -101,10 +96,7 @@ class SqliteLog:
             if database and database.in_transaction:
                 database.rollback()
             if isinstance(error, sqlite3.DatabaseError):
-                mend = (
-                    "Check that the disk has room and that the file is a writable arena log, then try again"
-                )
-                raise Unavailable(f"{self._path}: {error}. {mend}.") from error
+                raise Unavailable(f"{self._path}: {error}. {_MEND}.") from error
             raise
 
     def _connect(self) -> sqlite3.Connection:
@@ -124,4 +116,4 @@ class SqliteLog:
 
 @lru_cache(maxsize=64)
 def _headers(text: str) -> Headers:
-    return headers_from_json(text)
+    return headers_of(json.loads(text))

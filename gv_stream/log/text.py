@@ -1,6 +1,5 @@
 """Any bytes as JSON text and back. UTF-8 reads as itself; a stray byte xx is written as \\udcxx."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from gv_stream.arena.log import Headers
@@ -20,11 +19,3 @@ def header_pairs(headers: Headers) -> list[tuple[str, str]]:
 
 def headers_of(pairs: Iterable[Sequence[str]]) -> Headers:
     return tuple((str(name), to_bytes(value)) for name, value in pairs)
-
-
-def headers_to_json(headers: Headers) -> str:
-    return json.dumps(header_pairs(headers))
-
-
-def headers_from_json(text: str) -> Headers:
-    return headers_of(json.loads(text))

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from pydantic.json_schema import SkipJsonSchema
 
 from gv_stream.records.events import Role
-from gv_stream.records.fields import Id, Model, Time, Value
+from gv_stream.records.fields import DeliveryType, Id, Model, Time, Value
 from gv_stream.records.models import MAX_RATINGS, Team
 from gv_stream.records.problems import InputError, Problem
-from gv_stream.records.receipts import DeliveryType, Receipt
+from gv_stream.records.receipts import Receipt
 
 JSON_LINES = "application/x-ndjson"
 ID_HEADER = "Idempotency-Key"

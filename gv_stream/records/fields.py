@@ -1,7 +1,7 @@
 """The field types that records share, each with its limit."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, StringConstraints
 from pydantic_core import core_schema
@@ -40,4 +40,5 @@ Time = Annotated[datetime, GetPydanticSchema(_rfc_3339, lambda *_: {"type": "str
 Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ID_LENGTH)]
 Text = Annotated[str, StringConstraints(max_length=500)]
 Value = Annotated[float, Field(ge=-MAX_VALUE, le=MAX_VALUE, allow_inf_nan=False)]
+DeliveryType = Literal["ratings", "elements"]
 MatchIds = Annotated[list[Id], Field(min_length=1, max_length=5_000)]

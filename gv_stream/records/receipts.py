@@ -5,10 +5,9 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from gv_stream.records.canonical import canonical
-from gv_stream.records.fields import Model
+from gv_stream.records.fields import DeliveryType, Model
 from gv_stream.records.signing import Signer, is_signed
 
-DeliveryType = Literal["ratings", "elements"]
 Timeliness = Literal["on_time", "by_exception", "late", "no_deadline"]
 _PURPOSE = b"gv-receipt\n"  # so that no receipt's signature can pass for a delivery's
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from gv_stream.arena.validation import Known
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.parse import dump_record
 from gv_stream.records.problems import InputError, Problem
-from gv_stream.records.receipts import DeliveryType
 from gv_stream.web.limits import too_large
 
 UPLOAD, RECORDS = "upload", "records"  # files in the folder that TMPDIR names

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from gv_stream.arena.validation import Known
 from gv_stream.records.api import Refused
-from gv_stream.records.receipts import DeliveryType
+from gv_stream.records.fields import DeliveryType
 from gv_stream.web.answers import long_object
 from gv_stream.web.limits import MB, Limits
 from gv_stream.web.table_process import UPLOAD, Outcome, Task

@@ -11,6 +11,7 @@ import gv_stream
 from gv_stream.arena.log import MATCHES, Partition
 from gv_stream.feeds.record_files import write_records
 from gv_stream.log.sqlite import SqliteLog
+from gv_stream.wiring import now
 from tests.arena.helpers import figures, small_season
 from tests.conftest import gv_process, run_gv
 
@@ -20,7 +21,7 @@ from pathlib import Path
 from gv_stream.arena.log import Draft
 from gv_stream.log.sqlite import SqliteLog
 
-log = SqliteLog(Path(sys.argv[1]))
+log = SqliteLog(Path(sys.argv[1]), lambda: 0)
 for batch in range(int(sys.argv[3])):
     name = f"{sys.argv[2]}-{batch}"
     log.append([Draft("matches", name.encode(), bytes(20_000))] * 20)
@@ -35,7 +36,7 @@ def writer(path, name, batches):
 
 
 def batches_in(path):
-    log, partition = SqliteLog(path), Partition(MATCHES, 0)
+    log, partition = SqliteLog(path, now), Partition(MATCHES, 0)
     messages = list(log.read(partition, 0, log.ends([partition])[partition]))
     assert [message.offset for message in messages] == list(range(len(messages)))
     names = [message.key.decode() for message in messages]
@@ -87,7 +88,7 @@ def test_a_log_of_a_later_format_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "log.sqlite")) as database:
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(gv_stream.InputError, match="format 2"):
-        SqliteLog(tmp_path / "log.sqlite")
+        SqliteLog(tmp_path / "log.sqlite", now)
 
 
 def test_only_their_owner_can_read_the_log_and_the_key(tmp_path):

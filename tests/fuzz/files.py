@@ -8,7 +8,8 @@ from functools import cache
 
 import polars as pl
 
-from gv_stream.arena.intake import check_batch, default_deadlines
+from gv_stream.arena.cross_checks import check_batch
+from gv_stream.arena.intake import default_deadlines
 from gv_stream.client.receipt_files import checked_receipts
 from gv_stream.feeds.delivery_tables import dialect_of, matches_in, validate_cells
 from gv_stream.feeds.element_tables import read_actions, read_elements

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 from pydantic import TypeAdapter
 
 from gv_stream.arena.book import Book
-from gv_stream.arena.intake import check_batch
+from gv_stream.arena.cross_checks import check_batch
 from gv_stream.arena.terms import check_terms
 from gv_stream.feeds.record_files import MAX_PROBLEMS, entry_of
 from gv_stream.records.api import Sent

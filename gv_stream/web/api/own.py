@@ -22,8 +22,9 @@ from gv_stream.records.api import (
     Squad,
     Status,
 )
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.problems import quoted
-from gv_stream.records.receipts import DeliveryType, Receipt
+from gv_stream.records.receipts import Receipt
 from gv_stream.records.times import Week
 from gv_stream.web.access import ANYBODY, TheProvider
 from gv_stream.web.answers import json_answer, long_object

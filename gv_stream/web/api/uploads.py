@@ -15,10 +15,10 @@ from gv_stream.arena.book import Book
 from gv_stream.arena.clerk import Parcel, Taken, id_within, reused_id
 from gv_stream.arena.validation import Known, check_deliveries, check_sender, in_order
 from gv_stream.records.api import JSON_LINES, Delivered, Refused
+from gv_stream.records.fields import DeliveryType
 from gv_stream.records.models import Delivery
 from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError
-from gv_stream.records.receipts import DeliveryType
 from gv_stream.web.access import Provider, TheSender
 from gv_stream.web.api.ratings import WITH_ID, answer_for, chosen_id
 from gv_stream.web.bodies import chunks_of, documented, lines_of
