@@ -125,10 +125,8 @@ def statsbomb_event(kind, period, minute, second, player, **fields):
     return {"id": f"e{next(_ids)}", "type": {"name": kind}, **clock, **who, **fields}
 
 
-def write_statsbomb(folder, events, score=(0, 0), kick_off="15:00:00.000"):
-    frame = [
-        statsbomb_event("Half End", *end, 100 * team) for end in ((1, 48, 0), (2, 94, 0)) for team in TEAMS
-    ]
+def write_statsbomb(folder, events, score=(0, 0), kick_off="15:00:00.000", ends=((1, 48, 0), (2, 94, 0))):
+    frame = [statsbomb_event("Half End", *end, 100 * team) for end in ends for team in TEAMS]
     lineups = []
     for team in TEAMS:
         starters = [{"player": {"id": p}, "position": {"id": p % 100}} for p, starts in squad(team) if starts]

@@ -50,6 +50,21 @@ def test_a_repeated_half_end_is_one_boundary(tmp_path):
     ]
 
 
+def suspension(period, minute):
+    return event("Half End", period, minute, 0, 100, half_end={"match_suspended": True})
+
+
+def test_a_match_that_ends_with_its_suspension_is_unfinished(tmp_path):
+    got = statsbomb(tmp_path, suspension(2, 78), ends=[(1, 48, 0), (2, 78, 0)])
+    assert got.match is None
+    assert "period 2 has no end" in got.said
+
+
+def test_a_match_that_goes_on_after_a_suspension_is_finished(tmp_path):
+    got = statsbomb(tmp_path, suspension(1, 48), suspension(2, 78), ends=[(2, 94, 0)])
+    assert (got.told("period_end"), got.report.resolved) == ([(1, 48, 0), (2, 94, 0)], 3)
+
+
 def test_an_own_goal_is_two_events_and_one_goal(tmp_path):
     twins = event("Own Goal Against", 1, 5, 0, 103), event("Own Goal For", 1, 5, 0, 200)
     assert statsbomb(tmp_path, *twins, score=(0, 1)).told("goal") == [(1, 5, 0, "2")]

@@ -109,6 +109,10 @@ class Draft:
         """Feeds give one end for each side, and at times repeat them."""
         self._ends[when.period] = max(when.clock, self._ends.get(when.period, 0))
 
+    def broken_off(self) -> None:
+        """Play stopped for good in the latest period that has an end, so that end is none."""
+        self._ends.pop(max(self._ends, default=0), None)
+
     def goals_in(self, *periods: int) -> Score:
         credited = [goal.team_id for goal in self._goals.values() if goal.period in periods]
         return credited.count(self.teams[0]), credited.count(self.teams[1])

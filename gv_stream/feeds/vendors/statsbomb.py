@@ -51,6 +51,7 @@ class _Detail(Struct, frozen=True, gc=False):
     replacement: _Named = _Named()
     cross: bool = False
     permanent: bool = False
+    match_suspended: bool = False
 
 
 class _Starter(Struct):
@@ -79,6 +80,11 @@ class _Event(Struct, gc=False):
     foul_committed: _Detail = _Detail()
     bad_behaviour: _Detail = _Detail()
     player_off: _Detail = _Detail()
+    half_end: _Detail = _Detail()
+
+    @property
+    def when(self) -> Moment:
+        return Moment(self.period, 60 * self.minute + self.second)
 
 
 class _Position(Struct):
@@ -170,8 +176,17 @@ def _read(folder: Folder, match: _Match, logs: list[Version], lineups: list[Vers
             draft.lineup(event.team.id, _sheet(event.tactics.lineup, squads.get(event.team.id, [])))
         elif event.period in PERIOD_STARTS:
             _take(draft, event)
+    if _ends_suspended(events):
+        draft.broken_off()
     draft.final_score(match.home_score, match.away_score)
     return draft
+
+
+def _ends_suspended(events: list[_Event]) -> bool:
+    """A suspension that another whistle follows was only an interruption."""
+    whistles = [event for event in events if event.type.name == "Half End"]
+    last = max((whistle.when for whistle in whistles), default=None)
+    return any(whistle.half_end.match_suspended for whistle in whistles if whistle.when == last)
 
 
 def _sheet(starters: list[_Starter], squad: list[_Player]) -> Iterator[SheetPlayer]:
@@ -186,8 +201,7 @@ def _sheet(starters: list[_Starter], squad: list[_Player]) -> Iterator[SheetPlay
 
 
 def _take(draft: Draft, event: _Event) -> None:
-    kind, team, player = event.type.name, event.team.id, event.player.id
-    when = Moment(event.period, 60 * event.minute + event.second)
+    kind, when, team, player = event.type.name, event.when, event.team.id, event.player.id
     action = _action(event)
     if action is not None and event.location:
         along, from_left = event.location[:2]

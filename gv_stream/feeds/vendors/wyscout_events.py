@@ -90,10 +90,10 @@ _IN_GOAL = _Position(5, 50)
 
 def read_events(draft: Draft, sides: tuple[Side, Side], events: list[Event], played_out: bool) -> None:
     ends, decisive = _scan(draft, events)
-    for period, clock in ends.items():
-        # There is no whistle, so the last event stands in for it, unless the match broke off in it.
-        if played_out or period < max(ends):
-            draft.period_end(Moment(period, clock))
+    for period, clock in ends.items():  # there is no whistle, so the last event stands in for it
+        draft.period_end(Moment(period, clock))
+    if not played_out:
+        draft.broken_off()
     _goals(draft, sides, decisive)
     for side in sides:
         _substitutions(draft, side, extra_time=3 in ends)
