@@ -10,6 +10,7 @@ from tests.feeds.made_up import OPTA_ENDS, imported, node
 from tests.feeds.made_up import opta_event as event
 
 PASS, GOAL, CARD, OFF, ON, RETIRES, RETURNS, DELETED = 1, 16, 17, 18, 19, 20, 21, 43
+SHIELD, SWEEP = 56, 59
 OWN, SECOND_YELLOW, RED, RELATED, RESCINDED = 28, 32, 33, 55, 171
 
 
@@ -105,6 +106,16 @@ def test_a_rescinded_red_card_removes_only_a_player_who_really_left(feed):
 def test_qualifiers_tell_crosses_and_restarts_from_passes(feed):
     passes = [event(PASS, 1, 1, 0, 102, dict.fromkeys(keys), at=(99, 1)) for keys in ((), (2,), (2, 6))]
     assert feed(*passes).actions_of(102) == ["h1/pass", "h1/cross", "h1/set_piece"]
+
+
+def test_an_action_with_no_position_is_not_put_at_the_corner_flag(feed):
+    got = feed(
+        event(SWEEP, 1, 1, 0, 101, at=(0, 0)),
+        event(SWEEP, 1, 2, 0, 101, at=(20, 90)),
+        event(SHIELD, 1, 3, 0, 102, at=(0, 0)),
+        event(PASS, 1, 4, 0, 102, at=(0, 1)),
+    )
+    assert (got.actions_of(101), got.actions_of(102)) == (["a4/keeping", "b6/keeping"], ["a1/pass"])
 
 
 def test_f7s_score_loses_the_goals_of_extra_time(tmp_path):

@@ -24,6 +24,7 @@ _ACTIONS = {
     **dict.fromkeys((4, 42, 49, 56, 61), touches.OTHER),
 }
 _OUTFIELD_BLOCK = 94
+_NO_POSITION, _IN_GOAL = (0.0, 0.0), (5.0, 50.0)
 _ROLES: dict[str, Role] = {
     "Goalkeeper": "GK",
     "Defender": "DF",
@@ -58,9 +59,7 @@ def read_events(draft: Draft, events: Iterable[Event]) -> None:
     in_play = sorted(filter(None, map(_in_play, latest.values())), key=lambda event: event.when)
     away: dict[str, Event] = {}
     for event in in_play:
-        action = _action(event)
-        if action is not None and event.x is not None and event.y is not None:
-            draft.touches.append((event.team, event.player, *event.when, event.x, event.y, action))
+        _touch(draft, event)
         if event.type == _GOAL:
             own = _OWN_GOAL in event.qualifiers
             draft.goal(event.id, event.when, draft.opponent(event.team) if own else event.team)
@@ -86,18 +85,26 @@ def _in_play(event: Event) -> Event | None:
     return event if event.when.period in PERIOD_STARTS else None
 
 
+def _touch(draft: Draft, event: Event) -> None:
+    action = _action(event)
+    if action is None or event.x is None or event.y is None:
+        return
+    at = event.x, event.y
+    if at == _NO_POSITION:
+        if action != touches.KEEPING:
+            return
+        at = _IN_GOAL
+    draft.touches.append((event.team, event.player, *event.when, *at, action))
+
+
 def _action(event: Event) -> int | None:
     action, qualifiers = _ACTIONS.get(event.type), event.qualifiers
     if action == touches.PASS:
         if qualifiers.keys() & _RESTARTS:
             return touches.SET_PIECE
-        return (
-            touches.CROSS
-            if _CROSS in qualifiers
-            else touches.KEEPING
-            if _KEEPER_THROW in qualifiers
-            else action
-        )
+        if _CROSS in qualifiers:
+            return touches.CROSS
+        return touches.KEEPING if _KEEPER_THROW in qualifiers else touches.PASS
     if event.type == _FOUL and event.outcome:  # the twin event of the player who was fouled
         return None
     if (event.type == _GOAL and _OWN_GOAL in qualifiers) or (
