@@ -2,18 +2,20 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from ops.throwaway import Missing
+from ops import throwaway
 from tests.conftest import gv_process, required
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 _INTERPRETERS = {"sh": ["bash", "-e", "-o", "pipefail"], "python": [sys.executable]}
+# The programs that examples call, each with its package in Debian and in conda-forge.
+_TOOLS = {"curl": ("curl", "curl"), "sqlite3": ("sqlite3", "sqlite")}
+throwaway._PACKAGES.update(_TOOLS)
 
 
 class Example(NamedTuple):
@@ -34,10 +36,9 @@ class Example(NamedTuple):
     def run(self, folder, **variables):
         """What it prints. Any command in it that fails, fails the test."""
         with required():
-            for tool in "curl", "sqlite3":
-                if tool in self.text and not shutil.which(tool):
-                    raise Missing(f"The example needs {tool}, which is not on PATH.")
-        return subprocess.check_output(**self.process(folder, **variables), timeout=600)
+            tools = [throwaway.program(tool) for tool in _TOOLS if tool in self.text]
+        path = os.pathsep.join([os.environ["PATH"], *(str(Path(tool).parent) for tool in tools)])
+        return subprocess.check_output(**self.process(folder, PATH=path, **variables), timeout=600)
 
     def save(self, path):
         path.write_text(self.text)
