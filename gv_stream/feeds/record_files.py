@@ -35,13 +35,23 @@ def read_entries(
             return
 
 
-def read_ledger(paths: Iterable[Path]) -> Ledger:
-    ledger, problems = Ledger(), list[Problem]()
+def all_entries(paths: Iterable[Path]) -> Iterator[Entry]:
+    """If any record is bad, it ends by raising `InputError` with the problems of every file."""
+    problems: list[Problem] = []
     for path in paths:
-        for _, entry in read_entries(path, problems):
-            ledger.add(entry)
+        yield from (entry for _, entry in read_entries(path, problems))
     if problems:
         raise InputError(problems)
+
+
+def read_ledger(paths: Iterable[Path]) -> Ledger:
+    return ledger_of(all_entries(paths))
+
+
+def ledger_of(entries: Iterable[Entry]) -> Ledger:
+    ledger = Ledger()
+    for entry in entries:
+        ledger.add(entry)
     return ledger
 
 

@@ -50,13 +50,13 @@ def _odd_substitutions(facts: MatchFacts, match: Match) -> Iterator[str]:
 def _actors_off_the_pitch(actions: Actions, match: Match) -> Iterator[str]:
     table = actions.table
     table = table[(table["period"] <= 2) & (table["action"] != touches.OTHER)]  # a foul can be a bench's card
+    if not len(table):
+        return
     clock = table["clock"].astype(np.int64)
     at = np.where(table["period"] == 1, clock, match.axis.half_time + clock - SECOND_HALF_STARTS)
     spells = {(side.team_id, player): spell for side in match.sides for player, spell in side.spells.items()}
     never = (-2 * _SHEET_ERROR_SECONDS,) * 2
     bounds = [[spells.get((team, player), never)[:2] for player in actions.players] for team in actions.teams]
-    if not len(table):
-        return
     start, end = np.array(bounds)[table["team"], table["player"]].T
     absent = (at < start - _SHEET_ERROR_SECONDS) | (at > end + _SHEET_ERROR_SECONDS)
     for player, count in zip(*np.unique(table["player"][absent], return_counts=True), strict=True):

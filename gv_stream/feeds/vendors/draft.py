@@ -1,7 +1,7 @@
 """One match as a vendor tells it. The rules that hold for every vendor are here."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -36,7 +36,7 @@ class Moment(NamedTuple):
         return self.period == other.period and abs(self.clock - other.clock) <= seconds
 
     def __str__(self) -> str:
-        return f"{self.clock // 60}:{self.clock % 60:02} of period {self.period}"
+        return f"{clock_text(self.clock)} of period {self.period}"
 
 
 class Draft:
@@ -123,11 +123,14 @@ class Draft:
             late_home, late_away = self.goals_in(3, 4)
             self.score = max(0, home - late_home), max(0, away - late_away)
 
+    def touched_at(self, player: Key) -> Iterator[Moment]:
+        name = str(player)
+        return (Moment(*touch[2:4]) for touch in self.touches if str(touch[1]) == name)
+
     def plays_after(self, when: Moment, player: Key) -> bool:
         """Whether he touches the ball or is substituted later. Touches and changes must be in by now."""
-        name = str(player)
-        return any(str(touch[1]) == name and touch[2:4] > when for touch in self.touches) or any(
-            change.kind == "substitution" and change.player_id == name and moment_of(change) >= when
+        return any(touch > when for touch in self.touched_at(player)) or any(
+            change.kind == "substitution" and change.player_id == str(player) and moment_of(change) >= when
             for change in self._changes.values()
         )
 
@@ -153,6 +156,10 @@ class Draft:
             self._changes[change.id] = first
             what = f"the {change.kind.replace('_', '-')} of player {change.player_id}"
             self.notes.append(f"{what} is repeated at {moment_of(second)}; the first stands")
+
+
+def clock_text(seconds: int) -> str:
+    return f"{seconds // 60}:{seconds % 60:02}"
 
 
 def moment_of(event: Change | Goal | PeriodEnd) -> Moment:

@@ -33,7 +33,8 @@ def revise(
         records.append(Events(match_id=match_id, events=changed))
 
     held = stored.actions.value
-    if _unstamped(held) != actions if held else actions.rows:
+    is_news = bool(actions.rows) if held is None else _unstamped(held) != actions
+    if is_news:
         records.append(actions)
     return records
 

@@ -149,13 +149,16 @@ def _score(text: str) -> Score | None:
 
 
 def _play(draft: Draft, events: list[_Event], team_of: dict[str, str], result: Score | None) -> None:
-    period, started, left, playing = 0, events[0].head.event_time, "", False
-    after_regular_time, went_on = None, False
+    period, started, playing = 0, events[0].head.event_time, False
+    team_left = ""  # the side whose own goal is at x = 0
+    after_regular_time = None
+    went_on = False  # to extra time or a shoot-out, whose goals `result` may count
     for event in events:
         section = _PERIODS.get(event.fields.get("GameSection", ""), 0)
         if "KickOff" in event.tags and section > period:
             period, started, playing = section, event.head.event_time, True
-            left = event.fields.get("TeamLeft") or draft.opponent(left)  # older files state it only once
+            # Older files state it only once.
+            team_left = event.fields.get("TeamLeft") or draft.opponent(team_left)
         if not period:
             continue
         went_on |= period > 2 or (period == 2 and not playing and "ShotAtGoal" in event.tags)
@@ -173,7 +176,7 @@ def _play(draft: Draft, events: list[_Event], team_of: dict[str, str], result: S
         else:
             _change(draft, event, when)
             _goal(draft, event, when, team_of)
-            _touch(draft, event, when, left)
+            _touch(draft, event, when, team_left)
     draft.score = after_regular_time if went_on else result or after_regular_time
     if draft.score is None and result:
         draft.final_score(*result)
@@ -191,18 +194,17 @@ def _goal(draft: Draft, event: _Event, when: Moment, team_of: dict[str, str]) ->
     team = event.fields.get("Team", "")
     if "OwnGoal" in event.tags:
         # The sheet says whose player he is, whichever side the event is filed under.
-        draft.goal(
-            event.head.event_id, when, draft.opponent(team_of.get(event.fields.get("Player", ""), team))
-        )
+        conceding = team_of.get(event.fields.get("Player", ""), team)
+        draft.goal(event.head.event_id, when, draft.opponent(conceding))
     elif "SuccessfulShot" in event.tags:
         draft.goal(event.head.event_id, when, team)
 
 
-def _touch(draft: Draft, event: _Event, when: Moment, left: str) -> None:
+def _touch(draft: Draft, event: _Event, when: Moment, team_left: str) -> None:
     action = next((action for tag, action in _ACTIONS.items() if tag in event.tags), None)
     head = event.head
     x, y = (head.x, head.y) if head.source_x is None else (head.source_x, head.source_y)
-    if action is None or x is None or y is None or not left:
+    if action is None or x is None or y is None or not team_left:
         return
     action = next(
         (exact for pair, exact in _ACTIONS_BY_FIELD.items() if pair in event.fields.items()), action
@@ -210,5 +212,5 @@ def _touch(draft: Draft, event: _Event, when: Moment, left: str) -> None:
     length, width = draft.pitch
     for actor, side in _ACTORS.items():
         if actor in event.fields and (team := event.fields.get(side)):
-            along, across = (x, y) if team == left else (length - x, width - y)
+            along, across = (x, y) if team == team_left else (length - x, width - y)
             draft.touches.append((team, event.fields[actor], *when, along, across, action))

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from gv_stream.feeds.vendors import touches
 from gv_stream.feeds.vendors.draft import PERIOD_STARTS, Draft, Moment
+from gv_stream.feeds.vendors.files import Source
 from gv_stream.feeds.vendors.folder import Folder, Listed, Version, by_stem, newest
 from gv_stream.records.events import Role, SheetPlayer
 from gv_stream.records.problems import Problem
@@ -137,18 +138,22 @@ def list_matches(folder: Folder) -> Iterator[Listed]:
     files = folder.named("*.json")
     events, lineups = (by_stem([s for s in files if s.path.parent.name == n]) for n in ("events", "lineups"))
     matches: dict[str, _Match] = {}
-    listings = [source for source in files if "matches" in source.path.parent.parts[-2:]]
     # Zipped listings go first, so that a loose copy replaces them.
-    for listing in sorted(listings, key=lambda source: source.member is None):
-        if listing.path.parent.name not in ("events", "lineups", "three-sixty"):
-            with folder.carrying_on(listing):
-                matches |= {str(match.match_id): match for match in folder.entries(listing, _Match)}
+    for listing in sorted(filter(_is_listing, files), key=lambda source: source.member is None):
+        with folder.carrying_on(listing):
+            matches |= {str(match.match_id): match for match in folder.entries(listing, _Match)}
     in_order = sorted(matches, key=lambda key: (matches[key].match_date, key))
     for key in folder.each(in_order, "Reading matches"):
         yield Listed(key, partial(_read, folder, matches[key], events.get(key, []), lineups.get(key, [])))
     for key in sorted(events.keys() - matches.keys()):
         cause = "is of a match that no file under matches/ gives"
         folder.problems.append(Problem(str(events[key][0].source), cause, "add the file of its season"))
+
+
+def _is_listing(source: Source) -> bool:
+    """In `matches/` or a competition's folder there, even if the whole download is called `matches`."""
+    parent = source.path.parent
+    return "matches" in parent.parts[-2:] and parent.name not in ("events", "lineups", "three-sixty")
 
 
 def _read(folder: Folder, match: _Match, logs: list[Version], lineups: list[Version]) -> Draft | None:

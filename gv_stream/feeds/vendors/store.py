@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from gv_stream.feeds.record_files import read_entries
+from gv_stream.feeds.record_files import all_entries, ledger_of
 from gv_stream.football.facts import MatchFacts
-from gv_stream.football.ledger import Ledger
 from gv_stream.records.models import Entry, Record
-from gv_stream.records.problems import InputError, Problem
+from gv_stream.records.problems import InputError
 
 
-def matches_named(record: Record) -> list[str]:
+def _matches_named(record: Record) -> list[str]:
     """The matches whose football a record speaks of."""
     if record.type == "deadline":
         return record.match_ids
@@ -23,23 +22,16 @@ def matches_named(record: Record) -> list[str]:
 
 def read_football(paths: list[Path], only: str | None = None) -> dict[str, list[Entry]]:
     """The football in records files, by match."""
-    problems: list[Problem] = []
     by_match: dict[str, list[Entry]] = {}
-    for path in paths:
-        for _, entry in read_entries(path, problems):
-            for match_id in matches_named(entry.record):
-                if only in (None, match_id):
-                    by_match.setdefault(match_id, []).append(entry)
-    if problems:
-        raise InputError(problems)
+    for entry in all_entries(paths):
+        for match_id in _matches_named(entry.record):
+            if only in (None, match_id):
+                by_match.setdefault(match_id, []).append(entry)
     return by_match
 
 
 def facts_of(match_id: str, entries: list[Entry]) -> MatchFacts:
-    ledger = Ledger()
-    for entry in entries:
-        ledger.add(entry)
-    return ledger.facts[match_id]
+    return ledger_of(entries).facts[match_id]
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from gv_stream.feeds.vendors.checks import doubts, why_unfinished
-from gv_stream.feeds.vendors.draft import Moment, moment_of
+from gv_stream.feeds.vendors.draft import Moment, clock_text, moment_of
 from gv_stream.football.clock import LAST_SEGMENT_STARTS, SECOND_HALF_STARTS
 from gv_stream.football.facts import MatchFacts
 from gv_stream.football.match import Match, Side, close_match
@@ -60,7 +60,8 @@ def _events(facts: MatchFacts, teams: Names, players: Names) -> Iterator[str]:
         told.insert(0, (cut, "-- cut: segment 3 starts --"))  # first, because a goal at 70:00 is in segment 3
     yield "period   clock"
     for when, what in sorted(told, key=lambda line: line[0]):
-        yield f"{when.period:>6}  {_clock(when.clock):>6}  {what}{' (not scored)' if when.period > 2 else ''}"
+        remark = " (not scored)" if when.period > 2 else ""
+        yield f"{when.period:>6}  {clock_text(when.clock):>6}  {what}{remark}"
 
 
 def _tell(event: Change | Goal | PeriodEnd, teams: Names, players: Names) -> str:
@@ -78,11 +79,10 @@ def _tell(event: Change | Goal | PeriodEnd, teams: Names, players: Names) -> str
 
 def _segments(match: Match) -> Iterator[str]:
     yield "segment  length  state  outcome"
-    for number, (segment, (start, end)) in enumerate(
-        zip(match.segments, pairwise(match.axis.cuts), strict=True), 1
-    ):
+    lengths = [clock_text(end - start) for start, end in pairwise(match.axis.cuts)]
+    for number, (segment, length) in enumerate(zip(match.segments, lengths, strict=True), 1):
         verdict = f"unresolved: {segment.unresolved}" if segment.unresolved else "resolved"
-        yield f"{number:>7}  {_clock(end - start):>6}  {segment.state:>+5}  {segment.outcome:>+7}  {verdict}"
+        yield f"{number:>7}  {length:>6}  {segment.state:>+5}  {segment.outcome:>+7}  {verdict}"
 
 
 def _spells(match: Match, side: Side, players: Names) -> Iterator[str]:
@@ -104,7 +104,7 @@ def _on_off_counts(match: Match, spell: Spell) -> tuple[str, str, str]:
     # At half-time a spell ends on the first half's clock, and starts on the second's.
     on = spell.start if spell.start < half_time else spell.start - half_time + SECOND_HALF_STARTS
     off = spell.end if spell.end <= half_time else spell.end - half_time + SECOND_HALF_STARTS
-    return _clock(on), _clock(off), " ".join(counts)
+    return clock_text(on), clock_text(off), " ".join(counts)
 
 
 def _goal_marks(match: Match, side: int) -> list[str]:
@@ -129,7 +129,3 @@ def _cells(match: Match) -> list[list[tuple[int, int]]]:
 
 def _row(segments: list[str], on: str, off: str, counts: str, name: str) -> str:
     return f"|{'|'.join(segments)}| {on:>6} {off:>6}  {counts:<6}  {name}"
-
-
-def _clock(seconds: int) -> str:
-    return f"{seconds // 60}:{seconds % 60:02}"

@@ -84,11 +84,11 @@ def _league(
     texts = _texts_by_match(log) if log else {}
 
     def read(match: _Match) -> Draft | None:
-        text = b"[" + b",".join(texts[match.wy_id]) + b"]" if match.wy_id in texts else b"[]"
+        if match.wy_id not in texts:
+            return None
+        text = b"[" + b",".join(texts[match.wy_id]) + b"]"
         events = decode(text, list[Event], f"{log}, match {match.wy_id}")
-        return (
-            _read(match, events, _season(openers[match.season_id], names), league, names) if events else None
-        )
+        return _read(match, events, _season(openers[match.season_id], names), league, names)
 
     for match in folder.each(matches, f"Reading {league}"):
         yield Listed(str(match.wy_id), partial(read, match))

@@ -12,6 +12,7 @@ _LEAVING_LINE, _SAVE = 4, 9
 _GOAL, _OWN_GOAL, _INTERCEPTION, _RED, _SECOND_YELLOW = 101, 102, 1401, 1701, 1703
 _DECISIVE = {_GOAL, _OWN_GOAL, _RED, _SECOND_YELLOW}
 _SAME_GOAL_SECONDS = 20  # a keeper's event trails the shot; no second goal comes so soon
+_LONGEST_STOPPAGE = 15 * 60
 _BY_EVENT = {
     1: touches.DUEL,
     2: touches.OTHER,
@@ -113,7 +114,7 @@ def _scan(draft: Draft, events: list[Event]) -> tuple[dict[int, int], list[tuple
         if clock > ends.get(period, -1):
             ends[period] = clock
         kind, sub_kind = event.event_id, event.sub_event_id
-        action = _BY_SUB_EVENT.get(sub_kind) or _BY_EVENT.get(kind)
+        action = _BY_SUB_EVENT.get(sub_kind, _BY_EVENT.get(kind))
         for tag in event.tags:
             if tag.id in _DECISIVE:
                 decisive.append((tag.id, event))
@@ -166,9 +167,9 @@ def _substitutions(draft: Draft, side: Side, extra_time: bool) -> None:
     for swap in swaps if isinstance(swaps, tuple) else ():
         when = _start_of(swap.minute, extra_time)
         # The sheet writes 45+2 as 47. Only a touch by the newcomer tells that from the next period.
-        if when.period > 1 and when.clock < PERIOD_STARTS[when.period] + 15 * 60:
+        if swap.player_in and when.period > 1 and when.clock < PERIOD_STARTS[when.period] + _LONGEST_STOPPAGE:
             earlier = when.period - 1
-            if any(touch[1] == swap.player_in and touch[2] == earlier for touch in draft.touches if touch[1]):
+            if any(touch.period == earlier for touch in draft.touched_at(swap.player_in)):
                 when = Moment(earlier, when.clock)
         draft.substitution(when, side.team_id, swap.player_out, swap.player_in)
 
@@ -191,5 +192,5 @@ def _sendings_off(draft: Draft, side: Side, decisive: list[tuple[int, Event]], e
             )
     for player, minute in stated.items():
         if minute and player not in tagged:
-            seen = (Moment(*touch[2:4]) for touch in draft.touches if touch[1] == player)
-            draft.sending_off(max([_start_of(minute, extra_time), *seen]), side.team_id, player)
+            when = max([_start_of(minute, extra_time), *draft.touched_at(player)])
+            draft.sending_off(when, side.team_id, player)
