@@ -1,5 +1,6 @@
 """What a table of elements or actions must hold: the faults of one row, and those of the whole file."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
@@ -8,11 +9,12 @@ import polars as pl
 
 from gv_stream.feeds.tables import Fault, Table
 from gv_stream.football.clock import SECOND_HALF_STARTS
+from gv_stream.football.match import WIDEST_STATE
 from gv_stream.pairs.arrays import Array, grown
 from gv_stream.records.events import MAX_MINUTE, MAX_PERIOD
 from gv_stream.records.fields import MAX_ID_LENGTH
 from gv_stream.records.problems import Problem, quoted
-from gv_stream.records.vocabulary import ACTIONS, ANY, COLUMNS, LABELS, PARTS, ROWS, ZONES
+from gv_stream.records.vocabulary import ACTIONS, ANY, COLUMNS, LABELS, PARTS, ROWS, STATES, ZONES
 
 Teams = Mapping[str, tuple[str, str]]  # each known match's home id and away id
 _SHOT = ACTIONS.index("shot")
@@ -69,9 +71,9 @@ def nearest_label(text: str, parts: Sequence[Sequence[str]] = PARTS) -> str:
 def _nearest(cell: str, known: Sequence[str]) -> str:
     if cell in known:
         return cell
-    if "0" in known and cell.lstrip("+-").isdecimal() and cell[1:2] not in ("+", "-"):
-        return known[2 + max(-2, min(2, int(cell)))]
-    if known[0] == ZONES[0] and cell[:1].isalpha() and cell[1:].isdecimal():
+    if STATES[0] in known and re.fullmatch(r"[+-]?\d+", cell):
+        return STATES[WIDEST_STATE + max(-WIDEST_STATE, min(WIDEST_STATE, int(cell)))]
+    if ZONES[0] in known and cell[:1].isalpha() and cell[1:].isdecimal():
         return min(cell[0], COLUMNS[-1]) + ROWS[max(1, min(len(ROWS), int(cell[1:]))) - 1]
     return (get_close_matches(cell, known, 1, 0.4) or [ANY])[0]
 
@@ -122,7 +124,8 @@ class Bearings:
 
 def _turned(shots: Array) -> Array:
     """From shots by column: many are at a side's own goal, and not because they are everywhere."""
-    placed, at_own_goal, in_midfield = (shots[part].sum(axis=0) for part in np.s_[:-1, :2, 2:-3])
+    by_column = shots[: len(COLUMNS)]
+    placed, at_own_goal, in_midfield = by_column.sum(0), by_column[:2].sum(0), by_column[2:-2].sum(0)
     return np.asarray(
         (at_own_goal >= _ENOUGH_TO_TELL) & (at_own_goal > np.maximum(placed / 4, 2 * in_midfield))
     )

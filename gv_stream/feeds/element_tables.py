@@ -106,19 +106,15 @@ class MatchRecords(Generic[R]):
 
     @property
     def warnings(self) -> list[str]:
-        unknown_rows = sum(self.unknown.values())
-        said = (
-            (
-                list(self.unknown),
-                f"has no fixture. In all, {unknown_rows:,} rows of {{:,}} such matches are left out",
-            ),
-            (self._turned, "has many shots in columns a and b. Its pitch may be turned ({:,} such in all)"),
-        )
-        return [
-            f"{self.place(ids[0])}: match {quoted(ids[0])} {words.format(len(ids))}."
-            for ids, words in said
-            if ids
-        ]
+        warnings = []
+        if self.unknown:
+            left_out = f"{sum(self.unknown.values()):,} rows of {len(self.unknown):,} such matches"
+            first = self._about(next(iter(self.unknown)))
+            warnings.append(f"{first} has no fixture. In all, {left_out} are left out.")
+        if self._turned:
+            doubt = f"Its pitch may be turned ({len(self._turned):,} such in all)"
+            warnings.append(f"{self._about(self._turned[0])} has many shots in columns a and b. {doubt}.")
+        return warnings
 
     def place(self, match_id: str) -> str:
         return self._place(self._first_lines[match_id])
@@ -134,6 +130,9 @@ class MatchRecords(Generic[R]):
             rows[field], lists[_LISTED[field][0]] = own_numbers.take(wide[field]), [names[n] for n in used]
         return self._make(match_id=match_id, teams=list(self._teams[match_id]), rows=rows.tobytes(), **lists)
 
+    def _about(self, match_id: str) -> str:
+        return f"{self.place(match_id)}: match {quoted(match_id)}"
+
     def _encode(self, batch: Batch) -> tuple[Array, Array]:
         texts, numbers = batch
         match_ids, team_ids = texts["match_id"], texts["team_id"]
@@ -144,10 +143,8 @@ class MatchRecords(Generic[R]):
         rows, teams = np.empty(len(match_ids.codes), self._wide), Codes()
         homes = {match_id: teams[self._teams.get(match_id, ("",))[0]] for match_id in match_ids.distinct}
         rows["team"] = team_ids.numbered(teams, np.uint32) != match_ids.numbered(homes, np.uint32)
-        rows["period"], rows["clock"] = (
-            numbers["period"],
-            60 * numbers["minute"] + np.floor(numbers["second"]),
-        )
+        rows["period"] = numbers["period"]
+        rows["clock"] = 60 * numbers["minute"] + np.floor(numbers["second"])
         for field, names in self._names.items():
             rows[field] = texts[_LISTED[field][1]].numbered(names, np.uint32)
         if "situation" in texts:

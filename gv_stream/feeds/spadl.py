@@ -38,6 +38,8 @@ _PERIOD_STARTS = {1: 0, 2: 45, 3: 90, 4: 105, 5: 120}  # minutes; SPADL's clock 
 _CALLED = {"match_id": "game_id", "period": "period_id", "x": "start_x", "y": "start_y"}
 _SIDE = "match_id", "team_id"
 _SHOT = pl.col("action").str.starts_with("shot") & (pl.col("result") != "owngoal")
+_SHOOT_OUT = 5
+_IN_PLAY = pl.col("period") < _SHOOT_OUT
 
 
 def is_spadl(frame: Any) -> bool:
@@ -84,7 +86,7 @@ def _read(frame: Any) -> pl.DataFrame:
             table.read_ids(column)
         for column in ("x", "y"):
             table.read_numbers(column)
-        table.read_numbers("period", 1, len(_PERIOD_STARTS))
+        table.read_numbers("period", 1, _SHOOT_OUT)
         table.read_numbers("time_seconds", 0)
         names = {c: {str(n): name for n, name in enumerate(known)} for c, (_, known) in named.items()}
         rows = table.read(table.stored).with_columns(pl.col(c).replace(names[c]) for c in named).collect()
@@ -101,7 +103,7 @@ def _turned(rows: pl.DataFrame, length: float, width: float) -> pl.DataFrame:
     """With every side playing left to right. As converted, the away side plays the other way."""
     defends = pl.col("action").str.contains("^keeper|^goalkick|^clearance")
     votes = (_SHOT.cast(pl.Int64) - defends.cast(pl.Int64)) * (pl.col("x") - length / 2).sign()
-    rows = rows.with_columns(rightwards=(votes * (pl.col("period") < len(_PERIOD_STARTS))).sum().over(_SIDE))
+    rows = rows.with_columns(rightwards=(votes * _IN_PLAY).sum().over(_SIDE))
     for match_id, team_id in rows.filter(pl.col("rightwards") == 0).select(_SIDE).head(1).rows():
         cause = (
             f"no shot or goalkeeping shows which way team {quoted(team_id)} plays in game {quoted(match_id)}"
@@ -117,14 +119,13 @@ def _turned(rows: pl.DataFrame, length: float, width: float) -> pl.DataFrame:
 def _with_lead(rows: pl.DataFrame) -> pl.DataFrame:
     """A goal moves the lead from the next whole second on. Those of a shoot-out never do."""
     view = pl.when(pl.col("team_id") == pl.col("team_id").min().over("match_id")).then(1).otherwise(-1)
-    scored = (_SHOT & (pl.col("result") == "success")).cast(pl.Int64) - (pl.col("result") == "owngoal").cast(
-        pl.Int64
-    )
+    goal, own_goal = _SHOT & (pl.col("result") == "success"), pl.col("result") == "owngoal"
+    scored = goal.cast(pl.Int64) - own_goal.cast(pl.Int64)
     second = ["match_id", "period", "clock"]
     rows = rows.with_columns(view=view)
     leads = (
         rows.group_by(second)
-        .agg(goals=(scored * pl.col("view") * (pl.col("period") < len(_PERIOD_STARTS))).sum())
+        .agg(goals=(scored * pl.col("view") * _IN_PLAY).sum())
         .sort(second)
         .with_columns(lead=pl.col("goals").cum_sum().over("match_id") - pl.col("goals"))
     )
