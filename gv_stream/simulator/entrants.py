@@ -30,7 +30,13 @@ class Entrant(NamedTuple):
 
 ENTRANTS = (
     Entrant("oracle", "knows every player's true quality"),
-    Entrant("scout", "sees quality through noise, and misses a few matches", 1, 0.8, 2.0, delivers=0.95),
-    Entrant("pundit", "holds strong opinions that are mostly wrong", 1, 4.0, 1.0),
-    Entrant("dice", "knows nothing", 0, 0, 1.0),
+    Entrant(
+        "scout",
+        "sees quality through noise, and misses a few matches",
+        lasting_error=0.8,
+        fresh_error=2.0,
+        delivers=0.95,
+    ),
+    Entrant("pundit", "holds strong opinions that are mostly wrong", lasting_error=4.0, fresh_error=1.0),
+    Entrant("dice", "knows nothing", insight=0, fresh_error=1.0),
 )

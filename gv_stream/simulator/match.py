@@ -131,9 +131,8 @@ def events_of(play: Play) -> list[tuple[int, Event]]:
 
 
 def _pick(play: Play, club: Club, random: np.random.Generator) -> None:
-    views = np.array([player.quality for player in club.squad]) + random.normal(
-        0, _COACH_DOUBT, len(club.squad)
-    )
+    qualities = np.array([player.quality for player in club.squad])
+    views = qualities + random.normal(0, _COACH_DOUBT, len(qualities))
     in_favour = [club.squad[index] for index in np.argsort(-views).tolist()]
     starters, bench = [], []
     for role, (_, starting, waiting) in SHAPE.items():
@@ -146,6 +145,7 @@ def _pick(play: Play, club: Club, random: np.random.Generator) -> None:
 
 def _moves(play: Play, side: int, random: np.random.Generator) -> list[Move]:
     """Up to three like-for-like substitutions after the break, and now and then a red card."""
+    # The first starter is the keeper, who always stays on.
     *leaving, carded = (play.starters[side][index] for index in 1 + random.permutation(10)[:4])
     moments = random.integers(play.axis.half_time, play.axis.length - 60, len(leaving)).tolist()
     bench, moves = list(play.benches[side]), []

@@ -65,16 +65,18 @@ def simulate(
                 home=home.team,
                 away=away.team,
             )
-            simulation.plays.append((fixture, play_match(home, away, random)))
-            simulation.records += _football(*simulation.plays[-1], event_by_event)
-            for club in (home, away) if drift else ():
-                _change_form(club, drift, random)
+            play = play_match(home, away, random)
+            simulation.plays.append((fixture, play))
+            simulation.records += _football(fixture, play, event_by_event)
+            if drift:
+                _change_form(home, drift, random)
+                _change_form(away, drift, random)
     if actions:
         plays = simulation.plays[: len(simulation.plays) * (leagues_with_actions or leagues) // leagues]
         touches = list(_actions(plays, _random(seed, "actions")))
         simulation.records += [*touches, *_elements(plays, touches, element_entrants, seed)]
     for entrant in entrants:
-        simulation.records += _ratings(simulation, entrant, _random(seed, f"entrant {entrant.name}"))
+        simulation.records += _ratings(simulation.plays, entrant, _random(seed, f"entrant {entrant.name}"))
     simulation.records.sort(key=lambda record: record.received_at or start)
     return simulation
 
@@ -109,7 +111,9 @@ def _calendar(
         turn = number % (len(clubs) - 1)
         circle = [clubs[0], *clubs[1 + turn :], *clubs[1 : 1 + turn]]
         for place in range(len(clubs) // 2):
-            home, away = (circle[place], circle[-1 - place])[:: -1 if number % 2 else 1]
+            home, away = circle[place], circle[-1 - place]
+            if number % 2:
+                home, away = away, home
             later = timedelta(days=int(random.integers(2)), hours=int(random.integers(2 if midweek else 7)))
             yield first_kickoff + later, home, away
         saturday += timedelta(days=0 if midweek else 7)
@@ -142,9 +146,11 @@ def _actions(plays: Plays, random: np.random.Generator) -> Iterator[Actions]:
 def _elements(
     plays: Plays, touches: list[Actions], entrants: Sequence[ElementEntrant], seed: int
 ) -> Iterator[Elements]:
+    if not entrants:
+        return
     randoms = [_random(seed, f"element entrant {entrant.name}") for entrant in entrants]
     beliefs = [entrant.beliefs(random) for entrant, random in zip(entrants, randoms, strict=True)]
-    for (fixture, play), actions in zip(plays, touches, strict=True) if entrants else ():
+    for (fixture, play), actions in zip(plays, touches, strict=True):
         truth = states_and_outcomes(play, actions.table)
         for entrant, belief, random in zip(entrants, beliefs, randoms, strict=True):
             yield Elements(
@@ -162,9 +168,9 @@ def _delivered_at(fixture: Fixture, random: np.random.Generator) -> datetime:
     return fixture.kickoff + timedelta(hours=int(random.integers(3, 72)))
 
 
-def _ratings(simulation: Simulation, entrant: Entrant, random: np.random.Generator) -> Iterator[Ratings]:
+def _ratings(plays: Plays, entrant: Entrant, random: np.random.Generator) -> Iterator[Ratings]:
     errors: dict[str, float] = {}
-    for fixture, play in simulation.plays:
+    for fixture, play in plays:
         if random.random() < entrant.delivers:
             yield Ratings(
                 received_at=_delivered_at(fixture, random),

@@ -43,7 +43,11 @@ class ElementEntrant(NamedTuple):
 ELEMENT_ENTRANTS = (
     ElementEntrant("seer", "knows every situation's true worth"),
     ElementEntrant(
-        "surveyor", "sees worth through noise, and misses one action in ten", 1, 0, 0.004, 0.01, 0.9
+        "surveyor",
+        "sees worth through noise, and misses one action in ten",
+        lasting_error=0.004,
+        fresh_error=0.01,
+        sees=0.9,
     ),
-    ElementEntrant("mirror", "copies the outcomes, after the match", 0, 1),
+    ElementEntrant("mirror", "copies the outcomes, after the match", insight=0, hindsight=1),
 )
