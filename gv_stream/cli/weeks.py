@@ -23,7 +23,7 @@ def board(
 ) -> None:
     """Print the live board."""
     from gv_stream.arena.live.board import LiveBoards
-    from gv_stream.arena.live.embedded import score_once
+    from gv_stream.arena.present import live_board, present_fold
     from gv_stream.arena.snapshots import Shelf
     from gv_stream.records.times import Week
 
@@ -32,9 +32,10 @@ def board(
             show_board(Shelf(arena.log).find(Week.parse(week), season).board, as_json)
             return
         if arena.embedded:
-            with progress():
-                score_once(arena.log, arena.view, arena.clock)
-        live = LiveBoards(arena.view, arena.log.partitions).board(season, arena.clock())
+            with progress() as report:
+                live = live_board(present_fold(arena.log, arena.clock(), report), season, report)
+        else:
+            live = LiveBoards(arena.view, arena.log.partitions).board(season, arena.clock())
     if live.stalled:
         warn("Some rows have no worker at the moment, so they may be missing or out of date.")
     show_board(live, as_json)

@@ -35,7 +35,11 @@ class Analyst:
         result = self._results[name] = self._results.pop(name)  # the one used last is dropped last
         if len(self._results) > _MOST_KEPT:
             del self._results[next(iter(self._results))]
-        return cast(T, await asyncio.shield(result))
+        try:
+            return cast(T, await asyncio.shield(result))
+        except Exception:
+            self._results.pop(name, None)  # its traceback holds a whole fold
+            raise
 
     async def snapshot(self, week: Week, season: str | None) -> Snapshot:
         def find() -> Snapshot:

@@ -7,14 +7,16 @@ from functools import cache
 from gv_stream.arena.audit import audit
 from gv_stream.arena.closer import close_weeks, week_due
 from gv_stream.arena.envelope import STATED, Envelope, address_of, draft_of, enveloped
-from gv_stream.arena.fold import Fold
 from gv_stream.arena.gate import Gate, Refusal, live_adapter
 from gv_stream.arena.intake import Operator
 from gv_stream.arena.live.barrier import PATIENCE
 from gv_stream.arena.live.board import LiveBoards
-from gv_stream.arena.live.embedded import score_once
+from gv_stream.arena.live.elements import ElementsScorer
 from gv_stream.arena.live.occupancy import Occupancy
+from gv_stream.arena.live.ratings import RatingsScorer
+from gv_stream.arena.live.scorer import Surroundings
 from gv_stream.arena.log import CONTROL, MATCHES, SEGMENTS, SNAPSHOTS, Draft, Partition, partitions_of
+from gv_stream.arena.present import live_board, present_fold
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.snapshots import Shelf
 from gv_stream.log.export import own_deliveries, write_export
@@ -62,17 +64,20 @@ class Arena:
 
     def score(self):
         Occupancy(self.log, partitions_of(self.log, MATCHES), 0, self.world.now).step(0)
-        score_once(self.log, view := FaultyView(self.world), lambda: self.world.now)
+        around = Surroundings(self.log, view := FaultyView(self.world), lambda: self.world.now, 0)
+        for kind in RatingsScorer, ElementsScorer:
+            scorer = kind(around, partitions_of(self.log, kind.TOPIC))
+            scorer.step(0)
+            while scorer.unfinished:
+                scorer.step(0)
         return LiveBoards(view, self.log.partitions).board(None, self.world.now)
 
     def must_carry_on(self):
         """Here even an `InputError` is a fault: it would come back at every try."""
         try:
             self.world.now += PATIENCE
-            live, fold = self.score(), Fold(as_of=self.world.now)
-            fold.extend((reader := Reader(self.log)).read_to())
-            fold.configure(reader.gate.registry.settings_for(week := Week.holding(self.world.now)))
-            scratch = fold.board(live.season, week)
+            live = self.score()
+            scratch = live_board(present_fold(self.log, self.world.now), live.season)
             assert (live.player, live.coach, live.element) == (scratch.player, scratch.coach, scratch.element)
             self.operator.abandon_imports()
             self.close()

@@ -6,6 +6,7 @@ import pytest
 
 from gv_stream.arena.live.board import LiveBoards
 from gv_stream.arena.log import SNAPSHOTS, Draft
+from gv_stream.arena.present import live_board, present_fold
 from gv_stream.arena.snapshots import Shelf
 from gv_stream.records.canonical import canonical
 from gv_stream.records.times import DAY, WEEK
@@ -26,6 +27,11 @@ def test_the_board_is_the_live_one_by_default_or_by_season(site, played, board):
     live = LiveBoards(played.arena.view, played.arena.log.partitions).board(None, played.clock())
     assert board == live.model_dump(mode="json") | {"as_of": board["as_of"]}
     assert site.get("api/v1/board", params={"season": SEASON}).json() == board
+
+
+def test_the_board_from_one_pass_of_the_log_is_the_live_one(played, board):
+    once = live_board(present_fold(played.arena.log, played.clock()), None)
+    assert board == once.model_dump(mode="json") | {"as_of": board["as_of"]}
 
 
 def test_a_week_is_sent_exactly_as_it_is_stored(site, played):

@@ -15,14 +15,6 @@ _SCORERS = RatingsScorer, ElementsScorer
 _CHECK_EVERY = 0.1  # seconds
 
 
-def score_once(log: Log, view: View, clock: Callable[[], int]) -> None:
-    for kind in _SCORERS:
-        scorer = kind(Surroundings(log, view, clock, _CHECK_EVERY), partitions_of(log, kind.TOPIC))
-        scorer.step(0)
-        while scorer.unfinished:
-            scorer.step(0)
-
-
 @contextmanager
 def scoring(
     log: Log, view: View, clock: Callable[[], int], on_crash: Callable[[], None]

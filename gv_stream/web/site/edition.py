@@ -8,10 +8,9 @@ from typing import NamedTuple, Self
 
 from gv_stream.arena.fold import Fold
 from gv_stream.arena.live.board import LiveBoard
+from gv_stream.arena.present import live_board
 from gv_stream.arena.snapshots import Snapshot
-from gv_stream.boards.results import Board
 from gv_stream.records.problems import InputError
-from gv_stream.records.times import Week
 from gv_stream.web.site.paths import SeasonPaths
 from gv_stream.web.site.standings import Standing, standings_of
 
@@ -97,10 +96,6 @@ class Edition:
         return max(closed, key=lambda season: season.weeks[-1].snapshot.week, default=None)
 
 
-def provisional(board: Board, seasons: list[str], *, stalled: bool) -> LiveBoard:
-    return LiveBoard(**dict(board), seasons=seasons, updating=[], stalled=stalled)
-
-
 def blank_board(now: int) -> LiveBoard:
     """What stands in for a live board that has not been read."""
-    return provisional(Fold(as_of=now).board(None, Week.holding(now)), [], stalled=True)
+    return live_board(Fold(as_of=now), None).model_copy(update={"stalled": True})

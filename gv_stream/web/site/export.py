@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-from gv_stream.arena.fold import Fold
 from gv_stream.arena.log import Log
-from gv_stream.arena.reader import Reader
+from gv_stream.arena.present import live_board, present_fold
 from gv_stream.arena.snapshots import Shelf
 from gv_stream.records.problems import InputError
 from gv_stream.records.progress import Report, quietly
-from gv_stream.records.times import Week
-from gv_stream.web.site.edition import Edition, FrozenWeek, provisional
+from gv_stream.web.site.edition import Edition, FrozenWeek
 from gv_stream.web.site.lookups import FoldLookups
 from gv_stream.web.site.pages import Pages
 
@@ -37,13 +35,8 @@ def export_site(log: Log, now: int, folder: Path, report: Report = quietly) -> i
 
 
 def _pages(log: Log, now: int, report: Report) -> Pages:
-    reader, fold, week = Reader(log), Fold(as_of=now), Week.holding(now)
-    fold.extend(reader.read_to(report=report))
-    fold.configure(reader.gate.registry.settings_for(week))
-    latest, seasons = fold.choose_season(None), fold.seasons()
-    boards = [
-        provisional(fold.board(name, week, report=report), seasons, stalled=False)
-        for name in (latest, *(name for name in seasons if name != latest))
-    ]
+    fold = present_fold(log, now, report)
+    latest = live_board(fold, None, report)
+    boards = [latest, *(live_board(fold, name, report) for name in latest.seasons if name != latest.season)]
     edition = Edition.of(boards, map(FrozenWeek.of, Shelf(log).in_order))
     return Pages(edition, FoldLookups(fold), served=False)
