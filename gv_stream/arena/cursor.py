@@ -3,17 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice
 
 from gv_stream.arena.envelope import envelope_of
 from gv_stream.arena.log import CONTROL, PROVIDERS_WRITE, Log, Message, Partition, Position
 
 _THREADS = min(8, os.cpu_count() or 1)  # more would only queue for the interpreter
-_BATCH = 256
+_BATCH, _WORTH_THREADS = 256, 64
 
 
 class Cursor:
-    """Gives each message once, partition by partition in the order named. A read that fails can go on."""
+    """Gives each message once, partition by partition in the order named. A read that fails can go on.
+
+    It moves a batch at a time, so a caller that stops part of the way needs a new one.
+    """
 
     def __init__(self, log: Log, partitions: Iterable[Partition]) -> None:
         self._log = log
@@ -25,30 +28,32 @@ class Cursor:
         return others | self._log.ends([p for p in self.position if p.topic == CONTROL])
 
     def read_to(self, ends: Position, at_hand: Sequence[Message] = ()) -> Iterator[Message]:
-        """A partition that is not among `ends` stays where it is. One that is all `at_hand` needs no read."""
-        position = self.position
-        for partition, start in position.items():
+        return chain.from_iterable(self.batches_to(ends, at_hand))
+
+    def batches_to(self, ends: Position, at_hand: Sequence[Message] = ()) -> Iterator[list[Message]]:
+        """A batch is of one partition. One that `ends` omits stays, and one all `at_hand` needs no read."""
+        for partition, start in self.position.items():
             if (end := ends.get(partition, start)) <= start:
                 continue
             held = [message for message in at_hand if message.partition == partition]
-            for message in held if len(held) == end - start else self._read(partition, start, end):
-                position[partition] = message.offset + 1
-                yield message
-            position[partition] = end
+            for batch in [held] if len(held) == end - start else self._fetch(partition, start, end):
+                self.position[partition] = batch[-1].offset + 1
+                yield batch
+            self.position[partition] = end
 
-    def _read(self, partition: Partition, start: int, end: int) -> Iterator[Message]:
+    def _fetch(self, partition: Partition, start: int, end: int) -> Iterator[list[Message]]:
         messages = self._log.read(partition, start, end)
-        worth_threads = partition.topic in PROVIDERS_WRITE and end - start >= _BATCH
-        return _with_signatures_checked(messages) if worth_threads else messages
-
-
-def _with_signatures_checked(messages: Iterator[Message]) -> Iterator[Message]:
-    """Does most of the gate's work on every core. It decides nothing, but `is_signed` remembers."""
-    with ThreadPoolExecutor(_THREADS) as threads:
         while batch := list(islice(messages, _BATCH)):
-            # Waited for: beside a thread that runs Python, each check would queue 5 ms for the interpreter.
-            list(threads.map(_check, (batch[first::_THREADS] for first in range(_THREADS))))
-            yield from batch
+            if partition.topic in PROVIDERS_WRITE and len(batch) >= _WORTH_THREADS:
+                _check_signatures_ahead(batch)
+            yield batch
+
+
+def _check_signatures_ahead(batch: list[Message]) -> None:
+    """Does most of the gate's work on every core. It decides nothing, but `is_signed` remembers."""
+    # Waited for: beside a thread that runs Python, each check would queue 5 ms for the interpreter.
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(_check, (batch[first::_THREADS] for first in range(_THREADS))))
 
 
 def _check(messages: list[Message]) -> None:

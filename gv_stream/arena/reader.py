@@ -7,12 +7,13 @@ from struct import Struct
 from gv_stream.arena.cursor import Cursor
 from gv_stream.arena.envelope import digest_of
 from gv_stream.arena.gate import Gate, Refusal
-from gv_stream.arena.log import CONTROL, MATCHES, SOURCES, Log, Position, partitions_of
+from gv_stream.arena.log import CONTROL, MATCHES, SOURCES, Log, Message, Position, partitions_of
 from gv_stream.football.ledger import Ledger
 from gv_stream.records.models import Entry
 from gv_stream.records.progress import Report, quietly
 
 _FRAME = Struct(">qqi")  # offset, time of appending, length of the key
+_WORTH_REPORTING = 2_000  # messages
 
 
 class Reader:
@@ -30,16 +31,15 @@ class Reader:
         """The records that count, from where reading stopped to this position, by default the end."""
         if position is None:
             position = self._cursor.ends()
-        total = sum(position.values()) - sum(self.position.values())
-        for done, message in enumerate(self._cursor.read_to(position), start=1):
-            frame = _FRAME.pack(message.offset, message.appended_at, len(message.key))
-            self._digests[message.partition].update(frame + message.key + digest_of(message))
-            outcome = self.gate.admit(message)
-            if isinstance(outcome, Entry):
-                yield outcome
-            elif isinstance(outcome, Refusal):
-                self.refusals.append(outcome)
-            if done % 2_000 == 0:
+        done, total = 0, sum(position.values()) - sum(self.position.values())
+        # One step at a time for a whole batch, which keeps that step's code in the processor's cache.
+        for batch in self._cursor.batches_to(position):
+            self._digests[batch[0].partition].update(b"".join(map(_framed, batch)))
+            outcomes = list(map(self.gate.admit, batch))
+            self.refusals += [outcome for outcome in outcomes if isinstance(outcome, Refusal)]
+            yield from [outcome for outcome in outcomes if isinstance(outcome, Entry)]
+            done += len(batch)
+            if total >= _WORTH_REPORTING:
                 report("Reading the log", done, total)
 
     def skim(self, position: Position | None = None, report: Report = quietly) -> "Reader":
@@ -51,6 +51,12 @@ class Reader:
     @property
     def digest(self) -> str:
         return hashlib.sha256(b"".join(digest.digest() for digest in self._digests.values())).hexdigest()
+
+
+def _framed(message: Message) -> bytes:
+    return (
+        _FRAME.pack(message.offset, message.appended_at, len(message.key)) + message.key + digest_of(message)
+    )
 
 
 def football_in(log: Log, report: Report = quietly, only: Iterable[str] | None = None) -> Ledger:

@@ -128,14 +128,14 @@ class KafkaLog:
             heard_at = time.monotonic()
             while start < stop:
                 batch = self._fetch(consumer, min(_BATCH, stop - start))
-                for fetched in batch:
-                    start = fetched.offset()
-                    if start >= stop:
-                        return
-                    if not fetched.error():
-                        yield _message(partition, fetched)
-                        start += 1
+                yield from [
+                    _message(partition, fetched)
+                    for fetched in batch
+                    if not fetched.error() and fetched.offset() < stop
+                ]
                 if batch:
+                    # A mark of the partition's end has the offset that comes next.
+                    start = batch[-1].offset() + (0 if batch[-1].error() else 1)
                     heard_at = time.monotonic()
                 elif time.monotonic() > heard_at + self.settings.timeout_seconds:
                     raise unavailable(self.settings, f"no answer while reading {partition}")
