@@ -9,7 +9,8 @@ from gv_stream.boards.delivered import DeliveredRatings
 from gv_stream.boards.results import CoachCounts, CoachRow, RecencyLine
 from gv_stream.boards.windows import PRIOR_STEPS, Windows
 from gv_stream.pairs.arrays import Array, Ints
-from gv_stream.pairs.counts import CONCORDANT, DISCORDANT, PAIRS, TIED_OUTCOME, Counts, count_pairs
+from gv_stream.pairs.counting import count_pairs
+from gv_stream.pairs.counts import CONCORDANT, DISCORDANT, PAIRS, TIED_OUTCOME, Counts
 from gv_stream.pairs.draws import draw_weights
 from gv_stream.pairs.intervals import Interval, percentile_interval, rescaled, verdict_of
 from gv_stream.pairs.rounding import billionths

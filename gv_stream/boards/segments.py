@@ -10,7 +10,8 @@ from gv_stream.boards.results import HeadToHead
 from gv_stream.football.clock import SEGMENTS
 from gv_stream.football.match import WIDEST_STATE
 from gv_stream.pairs.arrays import Array, Ints
-from gv_stream.pairs.counts import Counts, count_pairs
+from gv_stream.pairs.counting import count_pairs
+from gv_stream.pairs.counts import Counts
 from gv_stream.pairs.draws import Weights, draw_weights, leave_out_each
 from gv_stream.pairs.intervals import NORMAL_END, Interval, percentile_interval, rescaled, verdict_of
 from gv_stream.pairs.replicates import replicate_pairs

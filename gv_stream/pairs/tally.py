@@ -3,7 +3,7 @@
 import numpy as np
 
 from gv_stream.pairs.arrays import Array, Ints, grown
-from gv_stream.pairs.counts import count_pairs
+from gv_stream.pairs.counting import count_pairs
 
 ABSENT = -1
 _FEW = 8  # past this many rows of a stratum, one sort is quicker than setting each against the rest

@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import signal
+import subprocess
+import sys
 
 import pandas as pd
 import polars as pl
@@ -104,6 +106,11 @@ def test_a_table_is_validated_with_no_arena(tmp_path):
     (table := tmp_path / "e.csv").write_text(elements_csv("m").replace(",h,", ",x,"))
     assert "ids were not checked" in run_gv("validate", table).stderr
     assert "team 'x' is not in this row's match" in run_gv("validate", table, "--records", records).stderr
+
+
+def test_the_client_and_the_shelf_load_no_compiler():
+    modules = "gv_stream.cli.app, gv_stream.client.client, gv_stream.arena.snapshots"
+    subprocess.check_call([sys.executable, "-c", f"import sys, {modules}; sys.exit('numba' in sys.modules)"])
 
 
 def test_names_stay_text_in_the_calendar(embedded):

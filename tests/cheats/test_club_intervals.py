@@ -6,7 +6,8 @@ from scipy import stats
 
 from gv_stream.boards.segments import paired_intervals
 from gv_stream.boards.wording import player_verdict
-from gv_stream.pairs.counts import Counts, count_pairs
+from gv_stream.pairs.counting import count_pairs
+from gv_stream.pairs.counts import Counts
 from gv_stream.pairs.draws import leave_out_each
 from gv_stream.pairs.intervals import rescaled
 from gv_stream.records.settings import Settings

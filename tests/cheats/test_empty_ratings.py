@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from gv_stream.pairs.counts import Counts, count_pairs
+from gv_stream.pairs.counting import count_pairs
+from gv_stream.pairs.counts import Counts
 from gv_stream.records.settings import Settings
 from ops.calibration.cheat_rates import rows_of
 from ops.calibration.cheats import COPYISTS_CHEATS, PLAYER_CHEATS, alike, attackers_only, honestly

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kendalltau, somersd
 
-from gv_stream.pairs.counts import Counts, count_pairs
+from gv_stream.pairs.counting import count_pairs
+from gv_stream.pairs.counts import Counts
 from gv_stream.pairs.draws import draw_weights
 from gv_stream.pairs.intervals import percentile_interval, verdict_of
 from gv_stream.pairs.replicates import replicate_pairs

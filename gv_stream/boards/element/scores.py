@@ -10,7 +10,8 @@ import numpy as np
 from gv_stream.boards.element.totals import COUNT, HIGH, LOW, OUTCOME, Side, Totals
 from gv_stream.boards.results import AuditedCounts, DeclaredCounts
 from gv_stream.pairs.arrays import Ints
-from gv_stream.pairs.counts import Counts, count_pairs, ratio
+from gv_stream.pairs.counting import count_pairs
+from gv_stream.pairs.counts import Counts, ratio
 from gv_stream.pairs.means import EMPTY, limb_means, rate_means
 from gv_stream.pairs.orderings import net_pairs, outcome_levels
 from gv_stream.records.vocabulary import ANY_STATE, LABELS, SHAPE
