@@ -56,7 +56,7 @@ def demo(
 
 def _play_live(records: list["Record"], port: int, week_seconds: float) -> None:
     """Serve a temporary arena on loopback while the records are played into it."""
-    from gv_stream.web.app import serve
+    from gv_stream.web.server import serve
     from gv_stream.web.site.playback import Playback
 
     start_logging()

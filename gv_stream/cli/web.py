@@ -17,11 +17,11 @@ def serve(
     host: Annotated[str, typer.Option(help="Beyond loopback, put TLS in front of it.")] = "127.0.0.1",
 ) -> None:
     """Run the API and the web board."""
-    from gv_stream.web import app
+    from gv_stream.web import server
 
     start_logging()
     with open_arena(create=True) as arena:
-        app.serve(arena, host, port)
+        server.serve(arena, host, port)
 
 
 @commands.command()

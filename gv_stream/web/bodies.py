@@ -40,7 +40,8 @@ async def chunks_of(request: Request, most: int, limits: Limits) -> AsyncIterato
         chunk, more = await _receive_within(request, limits.silence_seconds)
         sent += len(chunk)
         for piece in _unpacked(unpacker, chunk) if unpacker else (chunk,):
-            if max(sent, size := size + len(piece)) > most:
+            size += len(piece)
+            if max(sent, size) > most:
                 raise too_large(f"{BODY}, once unpacked," if unpacker else BODY, most)
             yield piece
     if unpacker and not unpacker.eof:
@@ -50,11 +51,8 @@ async def chunks_of(request: Request, most: int, limits: Limits) -> AsyncIterato
 async def whole_body(request: Request, most: int, limits: Limits) -> bytes:
     """A small one is read with no timer, which would cost a tenth of a delivery's time."""
     declared = request.headers.get("content-length", "")
-    if (
-        declared.isdecimal()
-        and int(declared) <= min(most, _SMALL)
-        and "content-encoding" not in request.headers
-    ):
+    is_small = declared.isdecimal() and int(declared) <= min(most, _SMALL)
+    if is_small and "content-encoding" not in request.headers:
         body, more = b"", True
         while more and len(body) <= _SMALL:
             chunk, more = await _receive(request)

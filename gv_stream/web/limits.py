@@ -50,7 +50,7 @@ class Allowance:
         now = time.monotonic()
         tokens, then = self._buckets.pop(caller, (self._at_once, now))
         tokens = min(self._at_once, tokens + (now - then) * self._per_second)
-        self._buckets[caller] = tokens - (tokens >= 1), now
+        self._buckets[caller] = tokens - 1 if tokens >= 1 else tokens, now
         if len(self._buckets) > _MOST_CALLERS:
             del self._buckets[next(iter(self._buckets))]  # the one that has been quiet for longest
         if tokens < 1:

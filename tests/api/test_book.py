@@ -11,7 +11,7 @@ from gv_stream.arena.reader import Reader
 from gv_stream.arena.recount import Extract, Recounter
 from gv_stream.records.events import Goal, Void
 from gv_stream.records.models import Deadline, Events
-from gv_stream.records.times import DAY, NEVER, Week, to_datetime
+from gv_stream.records.times import DAY, NEVER, Week, to_datetime, to_micros
 from tests.arena.helpers import QUICK, Bench, small_season
 
 PAIR = "oracle", "scout"
@@ -38,6 +38,11 @@ def corrections(records, now):
     return [r.model_copy(update={"received_at": to_datetime(now + n)}) for n, r in enumerate(changes, 1)]
 
 
+def load(bench, records):
+    bench.now = to_micros(records[-1].received_at)
+    bench.operator.load(records)
+
+
 def read(log):
     book = Book(log)
     book.catch_up()
@@ -52,7 +57,7 @@ def test_the_kept_fold_listings_and_squads_follow_every_change(bench):
         return matches, book.listings.squads(match.match_id for match in matches)
 
     def check_after(played):
-        bench.play(played)
+        load(bench, played)
         book.catch_up()
         extract, fold = Extract.live(book, PAIR, None, bench.now), Fold(QUICK, NEVER)
         fold.extend(Reader(bench.log).read_to())
@@ -66,7 +71,7 @@ def test_the_kept_fold_listings_and_squads_follow_every_change(bench):
 
 
 def test_a_closed_weeks_segments_are_untouched_by_later_corrections(bench):
-    bench.play(records := small_season())
+    load(bench, records := small_season())
     bench.now = (week := Week.holding(bench.now)).as_of + DAY
     *_, snapshot = close_weeks(bench.operator, week, bench.now, 0)
 
@@ -81,8 +86,8 @@ def test_a_closed_weeks_segments_are_untouched_by_later_corrections(bench):
 
 def test_a_new_book_begins_a_new_fold(bench, tmp_path):
     recounter, shorter = Recounter(), Bench(tmp_path / "shorter")
-    bench.play(records := small_season())
-    shorter.play(records[: len(records) // 2])
+    load(bench, records := small_season())
+    load(shorter, records[: len(records) // 2])
     recounter.head_to_head(Extract.live(read(bench.log), PAIR, None, bench.now))
     extract = Extract.live(read(shorter.log), PAIR, None, bench.now)
     assert recounter.head_to_head(extract) == Recounter().head_to_head(extract)

@@ -4,14 +4,19 @@ import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
+from gv_stream.arena.snapshots import Shelf
 from gv_stream.records.problems import InputError
+from gv_stream.records.times import WEEK
 from gv_stream.web.site.export import export_site
+from gv_stream.web.site.playback import Playback
 from ops.throwaway import free_port
-from tests.conftest import new_arena, open_arena, run_gv
+from tests.arena.helpers import small_season, use_quick_settings
+from tests.conftest import eventually, new_arena, open_arena, run_gv
 from tests.site.helpers import PATHS, SCRIPT, client_of, crawl, running, settled_board
 
 
@@ -54,6 +59,22 @@ def test_an_export_replaces_an_earlier_one_and_nobody_elses_files(played, tmp_pa
     assert list(folder.glob("seasons/**/*.*")) == [own]
     with pytest.raises(InputError, match="holds other files"):
         export_site(empty.log, played.clock(), tmp_path)
+
+
+def test_play_goes_on_while_a_week_is_closed_and_every_week_is_closed_in_the_end(tmp_path):
+    playback, closes = Playback(small_season(rounds=10), tmp_path), count()
+    use_quick_settings(playback.arena.operator)
+    close = playback.close_ended_weeks
+
+    def close_slowly():
+        if next(closes) == 1:  # the first after the head start
+            two_weeks_on = playback.clock() + 2 * WEEK
+            eventually(lambda: playback.clock() >= min(two_weeks_on, playback.last_week.as_of))
+        close()
+
+    playback.close_ended_weeks = close_slowly
+    playback.run(0, threading.Event())
+    assert Shelf(playback.arena.log).in_order[-1].week == playback.last_week
 
 
 def test_the_demo_plays_live_closes_weeks_and_leaves_nothing_behind(tmp_path):

@@ -72,7 +72,8 @@ def _parsed(lines: list[tuple[str, bytes]], now: int) -> list[tuple[str, Entry]]
         try:
             placed.append((place, entry_of(parse_record(line, place), place, now)))
         except InputError as error:
-            if len(problems := problems + error.problems) >= MAX_PROBLEMS:
+            problems += error.problems
+            if len(problems) >= MAX_PROBLEMS:
                 break
     if problems or not placed:
         raise InputError(problems or [Problem(BODY, "is empty", "give one record on each line")])

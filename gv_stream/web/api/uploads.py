@@ -21,7 +21,7 @@ from gv_stream.records.parse import MAX_RECORD_BYTES, dump_record, parse_record
 from gv_stream.records.problems import InputError
 from gv_stream.web.access import Provider, TheSender
 from gv_stream.web.api.ratings import WITH_ID, answer_for, chosen_id
-from gv_stream.web.bodies import chunks_of, documented, lines_of
+from gv_stream.web.bodies import BODY, chunks_of, documented, lines_of
 from gv_stream.web.errors import FAILURES
 from gv_stream.web.office import Office, TheOffice
 from gv_stream.web.table_process import RECORDS, UPLOAD
@@ -52,7 +52,7 @@ async def _upload(
     with office.noting_refusals(provider.name), _turn(office, provider.name) as folder:
         if media.startswith("multipart/"):
             mend = "send the file itself, as curl --data-binary @FILE does"
-            raise Refused.because("bad_encoding", "the body", "is a form", mend)
+            raise Refused.because("bad_encoding", BODY, "is a form", mend)
         chosen, is_table = chosen_id(request), media != JSON_LINES
         await _spool(request, office, folder / (UPLOAD if is_table else RECORDS), most)
         last_byte = office.arena.clock()

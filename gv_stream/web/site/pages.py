@@ -110,6 +110,7 @@ class Pages:
     def _nearest(self, season: SeasonView, name: str | None, path: str) -> bytes:
         others = [other for other in season.raters if other != name]
         place = season.raters.index(name) if name else 0
+        # Those on either side of it, and more on one side where it is near an end.
         first = max(0, min(place - RIVALS // 2, len(others) - RIVALS))
         return self._head_to_head(season, name, others[first : first + RIVALS], path)
 

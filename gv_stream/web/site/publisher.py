@@ -39,7 +39,6 @@ class Publisher:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         loop, stopping = asyncio.get_running_loop(), threading.Event()
-        self._changed, self._started = asyncio.Event(), asyncio.Event()
         self._publish(self.pages)
         patience = loop.call_later(_LONGEST_START, self._started.set)
         # A daemon, because a store that is down may hold it for longer than a shutdown should take.
