@@ -1,14 +1,16 @@
 """How often the intervals of the player board and the coach column hold the true skill."""
 
 from collections import defaultdict
+from typing import get_args
 
+from gv_stream.records.settings import IntervalMethod
 from gv_stream.simulator.entrants import Entrant
 from gv_stream.simulator.season import simulate
 from ops.calibration.entrants import OF_SKILL, STUBBORN_ZERO, ZERO
 from ops.calibration.figures import above, held, mean_of, print_table, width
 from ops.calibration.scoring import folded, row_of, season_of, use
 
-METHODS = "percentile-v1", "clubs-v2"
+METHODS = get_args(IntervalMethod)
 _DICE = Entrant("dice", "", insight=0, fresh_error=1.0)
 _STRONG = OF_SKILL["player"][0.05]
 _ENTERED = [

@@ -89,4 +89,4 @@ def test_a_verdict_says_when_the_club_interval_does_not_bear_it_out(records, low
 
 def test_the_command_prints_a_line_for_each_entrant_and_method(capsys):
     calibrate.main(["same-squads", "--seasons", "2"])
-    assert capsys.readouterr().out.count("\n| player |") == 4
+    assert capsys.readouterr().out.count("\n| player |") == 6
