@@ -1,15 +1,13 @@
 """How every reader moves through the log."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
+from gv_stream.arena.cores import on_every_core
 from gv_stream.arena.envelope import envelope_of
 from gv_stream.arena.log import CONTROL, PROVIDERS_WRITE, Log, Message, Partition, Position
 
-_THREADS = min(8, os.cpu_count() or 1)  # more would only queue for the interpreter
-_BATCH, _WORTH_THREADS = 256, 64
+_BATCH, _WORTH_SHARING = 256, 32
 
 
 class Cursor:
@@ -44,18 +42,11 @@ class Cursor:
     def _fetch(self, partition: Partition, start: int, end: int) -> Iterator[list[Message]]:
         messages = self._log.read(partition, start, end)
         while batch := list(islice(messages, _BATCH)):
-            if partition.topic in PROVIDERS_WRITE and len(batch) >= _WORTH_THREADS:
-                _check_signatures_ahead(batch)
+            if partition.topic in PROVIDERS_WRITE and len(batch) >= _WORTH_SHARING:
+                # Most of the gate's work. This decides nothing, but `is_signed` remembers the good ones.
+                on_every_core(_is_signed, batch)
             yield batch
 
 
-def _check_signatures_ahead(batch: list[Message]) -> None:
-    """Does most of the gate's work on every core. It decides nothing, but `is_signed` remembers."""
-    # Waited for: beside a thread that runs Python, each check would queue 5 ms for the interpreter.
-    with ThreadPoolExecutor(_THREADS) as threads:
-        list(threads.map(_check, (batch[first::_THREADS] for first in range(_THREADS))))
-
-
-def _check(messages: list[Message]) -> None:
-    for message in messages:
-        envelope_of(message.headers).signs(message.value)
+def _is_signed(message: Message) -> bool:
+    return envelope_of(message.headers).signs(message.value)
