@@ -26,6 +26,7 @@ from gv_stream.arena.replay import replay
 from gv_stream.cli.app import GC_THRESHOLDS
 from gv_stream.feeds.record_files import entry_of
 from gv_stream.log.topics import apply_topics
+from gv_stream.records import signing
 from gv_stream.records.models import Record
 from gv_stream.records.times import NEVER, Week
 from gv_stream.simulator.entrants import Entrant
@@ -85,16 +86,17 @@ def throughput() -> None:
     del os.environ["GV_SESSION_SECONDS"]
 
     on_topic = sum(arena.log.ends(partitions_of(arena.log, MATCHES)).values())
-    agent = [
-        sys.executable,
-        Path(__file__).with_name("bare_agent.py"),
-        arena.kafka.servers,
-        arena.log.names[MATCHES],
-    ]
-    peer = float(np.median([float(subprocess.check_output([*agent, str(on_topic)])) for _ in range(3)]))
+    script = Path(__file__).with_name("bare_agent.py")
+    agent = [sys.executable, script, arena.kafka.servers, arena.log.names[MATCHES], str(on_topic)]
+    peer = float(np.median([float(subprocess.check_output(agent)) for _ in range(3)]))
     last, count = close_weeks(arena.operator, END, now(), 0)[-1], len(records)
     del records
-    replayed = count / seconds_of(lambda: list(replay(arena.log, [last])), runs=3)
+
+    def replay_afresh() -> None:
+        signing._known_good.clear()  # or the signatures that the close has checked would cost nothing
+        list(replay(arena.log, [last]))
+
+    replayed = count / seconds_of(replay_afresh, runs=3)
     whole = count / cost_of([*GV, "replay", last.week.label]).seconds
     print(f"{count:,} records; a bare Faust agent decodes {peer:,.0f} a second")
     judge(f"replay: {replayed:,.0f} a second, {replayed / peer:.1f}x", replayed >= 4 * peer)

@@ -135,10 +135,13 @@ def main(arena: Arena) -> None:
             wait_for_scoring(port, arena.embedded)
             empties.append(uvloop.run(rush(empty_port, requests))[0])
             rate, seconds, answers = uvloop.run(rush(port, requests))
-            ours, waits, receipts = [*ours, rate], waits + seconds, receipts + list(map(json.loads, answers))
+            ours.append(rate)
+            waits += seconds
+            receipts += map(json.loads, answers)
     counted = sum(not e.imported for e in Reader(arena.log, (CONTROL, RATINGS)).read_to())
     on_time = {receipt["position"] for receipt in receipts if receipt["verdict"] == "on_time"}
-    rate, empty, (median, slow) = *map(statistics.median, (ours, empties)), np.percentile(waits, [50, 99])
+    rate, empty = statistics.median(ours), statistics.median(empties)
+    median, slow = np.percentile(waits, [50, 99])
     print(f"{'Embedded' if arena.embedded else 'Kafka'}: {', '.join(f'{r:,.0f}' for r in ours)} a second")
     print(f"Empty route: {', '.join(f'{r:,.0f}' for r in empties)} a second")
     print(f"A receipt takes {1000 * median:.0f} ms at the median, and {1000 * slow:.0f} ms at 99%")
