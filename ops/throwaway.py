@@ -22,6 +22,8 @@ _PACKAGES = {
     "mvn": ("maven", "maven"),
     "redis-server": ("redis-server", "redis-server"),
     "chromium": ("chromium", None),
+    "curl": ("curl", "curl"),
+    "sqlite3": ("sqlite3", "sqlite"),
 }
 _POM = f"""<project><modelVersion>4.0.0</modelVersion>
 <groupId>gv-stream</groupId><artifactId>broker</artifactId><version>1</version><dependencies>

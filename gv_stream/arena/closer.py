@@ -2,9 +2,7 @@
 
 import hashlib
 import uuid
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gv_stream.arena.envelope import Envelope, enveloped
 from gv_stream.arena.fold import Fold
@@ -12,28 +10,20 @@ from gv_stream.arena.intake import Operator
 from gv_stream.arena.log import CONTROL, SNAPSHOTS, SOURCES, Draft, Partition, Position, partitions_of
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.snapshots import Shelf, Snapshot, freeze
+from gv_stream.arena.spans import open_weeks, spans_of
 from gv_stream.boards.season import Season
-from gv_stream.football.facts import Latest
 from gv_stream.records.canonical import canonical
 from gv_stream.records.live import Checkpoint, Marker
-from gv_stream.records.models import Entry, matches_of
 from gv_stream.records.parse import dump_record
 from gv_stream.records.problems import InputError
 from gv_stream.records.progress import Report, quietly
-from gv_stream.records.times import LONG_AGO, NEVER, WEEK, Week, to_text
+from gv_stream.records.times import NEVER, WEEK, Week, to_text
 
 _CONTROL = Partition(CONTROL, 0)
 
 
 class _Overtaken(Exception):
     """Another closer published first."""
-
-
-class Span(NamedTuple):
-    """The weeks that hold a season's first record, and its last record or deadline."""
-
-    first: Week
-    last: Week
 
 
 def close_weeks(
@@ -70,9 +60,8 @@ def counts_digests(season: Season) -> dict[str, str]:
     digests = {}
     for participant in season.raters:
         rows = season.player_row(participant, NEVER, 0, 0), season.coach_row(participant, 0, 0)
-        digests[participant] = hashlib.sha256(canonical([r.counts.model_dump() for r in rows])).hexdigest()[
-            :16
-        ]
+        counts = canonical([row.counts.model_dump() for row in rows])
+        digests[participant] = hashlib.sha256(counts).hexdigest()[:16]
     return digests
 
 
@@ -82,12 +71,12 @@ def _attempt(operator: Operator, up_to: Week, now: int, report: Report) -> Itera
     position = _place_markers(operator, marker, up_to)
     reader, fold = Reader(operator.log), Fold()
     entries = list(reader.read_to(position, report))
-    spans = _spans(entries)
+    spans = spans_of(entries)
     fold.extend(entries)
     del entries
 
     closed = set()
-    weeks = _open_weeks(spans, shelf, up_to)
+    weeks = open_weeks(spans, shelf, up_to)
     for done, (week, season) in enumerate(weeks):
         report(f"Closing {week.label}", done, len(weeks))
         fold.configure(reader.gate.registry.settings_for(week))
@@ -126,34 +115,6 @@ def _refuse_during_import(operator: Operator, week: Week, since: int) -> None:
     if registry.open_imports or registry.last_import_offset >= since:
         mend = "wait for it; if it was cut short, run the same gv load again, or gv load --abandon"
         raise InputError.of(week.label, "cannot close during an import", mend)
-
-
-def _spans(entries: list[Entry]) -> dict[str, Span]:
-    seasons: defaultdict[str, Latest[str]] = defaultdict(Latest)
-    first: dict[str, int] = {}
-    latest: dict[str, int] = {}
-    for entry in entries:
-        record, received_at, time = entry.record, entry.received_at, entry.latest_time
-        if record.type == "fixture":
-            first[record.season] = min(received_at, first.get(record.season, NEVER))
-            seasons[record.match_id].offer(record.season, received_at, record)
-        for match_id in matches_of(record):
-            latest[match_id] = max(time, latest.get(match_id, time))
-    last: dict[str, int] = {}
-    for match_id, stated in seasons.items():
-        if season := stated.value:
-            last[season] = max(latest[match_id], last.get(season, LONG_AGO))
-    return {season: Span(Week.holding(first[season]), Week.holding(time)) for season, time in last.items()}
-
-
-def _open_weeks(spans: dict[str, Span], shelf: Shelf, up_to: Week) -> list[tuple[Week, str]]:
-    weeks = []
-    for season, span in spans.items():
-        week = last.week.next if (last := shelf.last(season)) else span.first
-        while week <= min(span.last, up_to):
-            weeks.append((week, season))
-            week = week.next
-    return sorted(weeks)
 
 
 def _publish(operator: Operator, shelf: Shelf, snapshot: Snapshot) -> None:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -36,6 +37,8 @@ for module in rehearse, demo, feeds, arena, weeks, web, participants, terms, pro
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no fault
     gc.set_threshold(*GC_THRESHOLDS)
     atexit.register(gc.freeze)  # or Python spends its last moments searching a whole season for garbage
     try:

@@ -95,6 +95,7 @@ def settings(
     week: Annotated[str | None, typer.Option(metavar="LABEL", help="By default, this week.")] = None,
 ) -> None:
     """Print a week's settings, or change them from that week on. Closed weeks keep theirs."""
+    from gv_stream.arena.snapshots import Shelf
     from gv_stream.records.live import SettingsChange
     from gv_stream.records.settings import changed_settings
     from gv_stream.records.times import Week
@@ -102,11 +103,18 @@ def settings(
     named = Week.parse(week) if week else None
     with open_arena(create=bool(changes)) as arena:
         start = named or Week.holding(arena.clock())
+        closed = [snapshot for snapshot in Shelf(arena.log).in_order if snapshot.week == start]
         chosen = changed_settings(
             arena.operator.registry().settings_for(start), setting_values("--set", changes)
         )
         if changes:
             arena.operator.announce(SettingsChange(from_week=start.label, settings=chosen))
+            if closed:
+                warn(
+                    f"{start.label} is closed and keeps its settings. These are for the open weeks after it."
+                )
+        elif closed:
+            chosen = closed[-1].board.settings
     print(chosen.model_dump_json(indent=2))
 
 

@@ -201,3 +201,17 @@ def test_keys_are_rotated_and_never_stored(tmp_path):
     stored = b"".join(path.read_bytes() for path in (tmp_path / "gv-data").iterdir())
     assert states == ["revoked", "in use"]
     assert all(secret.startswith("gv1_") and secret[4:].encode() not in stored for secret in secrets)
+
+
+def test_a_closed_week_keeps_its_settings_and_the_operator_is_told(folder, tmp_path):
+    arena = {"GV_DATA": shutil.copytree(folder / "gv-data", tmp_path / "arena")}
+    assert f"{WEEK} is closed" in run_gv("settings", "--set", "replicates=9", "--week", WEEK, **arena).stderr
+    shown = [json.loads(run_gv("settings", "--week", week, **arena).stdout) for week in (WEEK, "2021-W43")]
+    assert [settings["replicates"] for settings in shown] == [40, 9]
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    fixture, *rest = (record for record in small_season() if getattr(record, "match_id", "") == "m1")
+    home = fixture.home.model_copy(update={"name": "Leganés"})
+    write_records(tmp_path / "season.jsonl", [fixture.model_copy(update={"home": home}), *rest])
+    assert r"Legan\xe9s" in run_gv("match", "m1", tmp_path / "season.jsonl", PYTHONIOENCODING="ascii").stdout

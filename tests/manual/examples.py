@@ -13,9 +13,7 @@ from tests.conftest import gv_process, required
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 _INTERPRETERS = {"sh": ["bash", "-e", "-o", "pipefail"], "python": [sys.executable]}
-# The programs that examples call, each with its package in Debian and in conda-forge.
-_TOOLS = {"curl": ("curl", "curl"), "sqlite3": ("sqlite3", "sqlite")}
-throwaway._PACKAGES.update(_TOOLS)
+_TOOLS = "curl", "sqlite3"  # that examples call
 
 
 class Example(NamedTuple):
