@@ -30,10 +30,6 @@ class Rater:
         self.windows: dict[str, Ints] = {}  # by club; an array is replaced, never changed
         self.clubs: dict[str, ClubCounts] = {}
 
-    def count_club(self, club: str, windows: Windows) -> None:
-        self.windows[club] = rate_windows(windows, self.delivered)
-        self.clubs[club] = count_windows(self.windows[club])
-
 
 class Season:
     def __init__(self, name: str, ledger: Ledger, settings: Settings) -> None:
@@ -74,7 +70,7 @@ class Season:
         if len(moved):
             self._yardsticks.update(elevens_after(moved))
         for club in self._clubs_in(moved):
-            self._windows[club] = club_windows(played, played.clubs[club], self.settings.minutes_bands)
+            self._windows.pop(club, None)
 
         senders = self.ledger.deliveries["ratings"]
         for done, (participant, sent) in enumerate(senders.items()):
@@ -88,8 +84,20 @@ class Season:
                 self._take_ratings(participant, rater, np.union1d(turnover.added, delivered))
                 rater.player.retract(turnover.retired)
                 rater.player.update(elevens_after(touched), self._yardsticks, self.settings.min_rated_players)
-                for club in self._clubs_in(touched):
-                    rater.count_club(club, self._windows[club])
+                self._count_clubs(rater, touched)
+
+    def _count_clubs(self, rater: Rater, touched: Ints) -> None:
+        """Only those that it rates or once rated, since many participants enter few of the competitions."""
+        played = self.played
+        rated = set(played.matches["club"][rater.delivered.standings["counted"]].ravel().tolist())
+        for club in self._clubs_in(touched):
+            if played.clubs[club] in rated or club in rater.windows:
+                if club not in self._windows:
+                    self._windows[club] = club_windows(
+                        played, played.clubs[club], self.settings.minutes_bands
+                    )
+                rater.windows[club] = rate_windows(self._windows[club], rater.delivered)
+                rater.clubs[club] = count_windows(rater.windows[club])
 
     def _enrol(self, participant: str, changes: Changes) -> Ints:
         """The slots whose deliveries it has yet to take in: for a new rater, all of them."""
