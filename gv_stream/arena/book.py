@@ -79,11 +79,13 @@ class Book:
             ends[message.partition] = max(ends[message.partition], message.offset + 1)
         if sum(max(0, ends[partition] - start) for partition, start in position.items()) > len(appended):
             ends |= self._log.ends([Partition(CONTROL, 0)])  # last, so it holds the key of all that is read
-        for message in self._cursor.read_to(ends, appended):
-            self._take(message)
-        changed = self.ledger.settle().matches
-        self.known.update(self.ledger, changed)
-        self.listings.update(changed)
+        try:
+            for message in self._cursor.read_to(ends, appended):
+                self._take(message)
+        finally:  # also after an outage, since a recount takes `finished` to follow from `football`
+            changed = self.ledger.settle().matches
+            self.known.update(self.ledger, changed)
+            self.listings.update(changed)
 
     def holder(self, public_key: str) -> Holder | None:
         """By all that the log says, so that no difference between clocks keeps a revoked key alive."""

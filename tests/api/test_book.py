@@ -7,10 +7,12 @@ import pytest
 from gv_stream.arena.book import Book
 from gv_stream.arena.closer import close_weeks
 from gv_stream.arena.fold import Fold
+from gv_stream.arena.log import RATINGS
 from gv_stream.arena.reader import Reader
 from gv_stream.arena.recount import Extract, Recounter
 from gv_stream.records.events import Goal, Void
 from gv_stream.records.models import Deadline, Events
+from gv_stream.records.problems import Unavailable
 from gv_stream.records.times import DAY, NEVER, Week, to_datetime, to_micros
 from tests.arena.helpers import QUICK, Bench, small_season
 
@@ -90,4 +92,24 @@ def test_a_new_book_begins_a_new_fold(bench, tmp_path):
     load(shorter, records[: len(records) // 2])
     recounter.head_to_head(Extract.live(read(bench.log), PAIR, None, bench.now))
     extract = Extract.live(read(shorter.log), PAIR, None, bench.now)
+    assert recounter.head_to_head(extract) == Recounter().head_to_head(extract)
+
+
+def test_a_recount_during_an_outage_spoils_no_later_one(bench, monkeypatch):
+    records, recounter, reading = small_season(), Recounter(), bench.log.read
+    load(bench, records[: len(records) // 2])
+    book = read(bench.log)
+    load(bench, records[len(records) // 2 :])
+
+    def all_but_ratings(partition, start, stop):
+        if partition.topic == RATINGS:
+            raise Unavailable
+        return reading(partition, start, stop)
+
+    with monkeypatch.context() as outage, pytest.raises(Unavailable):
+        outage.setattr(bench.log, "read", all_but_ratings)
+        book.catch_up()
+    recounter.head_to_head(Extract.live(book, PAIR, None, bench.now))
+    book.catch_up()
+    extract = Extract.live(book, PAIR, None, bench.now)
     assert recounter.head_to_head(extract) == Recounter().head_to_head(extract)
