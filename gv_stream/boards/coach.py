@@ -98,8 +98,7 @@ def _intervals(
         interval, clubs = percentile_interval(own - yardstick, decided), len(by_club)
         if interval is None or method == "percentile-v1":
             return interval
-        return rescaled(
-            interval, clubs / (clubs - 1), clubs - 1
-        )  # drawing n units understates by (n - 1) / n
+        # Drawing from n units understates the variance by (n - 1) / n.
+        return rescaled(interval, clubs / (clubs - 1), clubs - 1)
 
     return over(bar), over(line)

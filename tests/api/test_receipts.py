@@ -134,7 +134,7 @@ def test_a_stream_delivers_its_good_lines_and_names_the_others(server):
     assert [r["code"] for r in provider.get("me/status").json()["refusals"]] == ["invalid", "unknown_match"]
 
 
-def test_an_upload_is_timed_at_its_last_byte_for_all_its_matches(server):
+def test_every_match_of_an_upload_takes_the_time_that_it_ended(server):
     provider, matches = server.provider(), [server.match(), server.match(), server.match()]
     table = elements_csv(*matches).encode()
 

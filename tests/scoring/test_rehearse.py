@@ -136,7 +136,7 @@ def test_a_wrong_team_that_a_later_record_voids_is_no_fault():
     assert gv_stream.rehearse(SIMULATED + corrected) == gv_stream.rehearse(SIMULATED)
 
 
-def test_rows_for_unknown_matches_are_counted_in_a_warning():
+def test_a_warning_says_how_many_rows_name_no_known_match():
     extra = RATINGS.head(3).with_columns(match_id=pl.lit("friendly"))
     with pytest.warns(UserWarning, match="'friendly' has no fixture. In all, 3 such"):
         board = gv_stream.rehearse(FOOTBALL, ratings={"oracle": pl.concat([RATINGS, extra])})

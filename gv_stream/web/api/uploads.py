@@ -1,4 +1,4 @@
-"""Files of ratings or elements. One is checked whole, and timed at its last byte for all its matches."""
+"""Files of ratings or elements. One is checked whole, and its matches all take the time that it ended."""
 
 import asyncio
 import hashlib

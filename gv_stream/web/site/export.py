@@ -15,7 +15,7 @@ _MARK = ".gv-site"  # lists the files written, so that the next export removes o
 
 
 def export_site(log: Log, now: int, folder: Path, report: Report = quietly) -> int:
-    """Returns the number of files. It folds the log itself, so it needs no worker and no Redis."""
+    """Returns the number of files. Only the log is read, so workers and Redis may be down."""
     mark = folder / _MARK
     if folder.exists() and not mark.exists() and any(not p.name.startswith(".") for p in folder.iterdir()):
         raise InputError.of(str(folder), "holds other files", "name a new folder, or an earlier export")
