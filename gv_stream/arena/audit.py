@@ -1,6 +1,7 @@
 """Checking a set of snapshots against the log that they were made from, whole or with deliveries sealed."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -79,5 +80,7 @@ def _check_in_part(
     difference = first_difference(document, document | {name: from_counts[name] for name in _BOARDS})
     if difference := difference or first_difference(visible(document), visible(replayed)):
         raise mismatch(stored, difference)
-    if canonical(document) != stored.content:
-        raise mismatch(stored, "it is not canonical JSON")
+    with suppress(ValueError):  # from a number that JSON cannot hold
+        if canonical(document) == stored.content:
+            return
+    raise mismatch(stored, "it is not canonical JSON")

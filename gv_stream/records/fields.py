@@ -8,6 +8,7 @@ from pydantic_core import core_schema
 
 MAX_VALUE = 10_000
 MAX_ID_LENGTH = 128
+EARLIEST = datetime(1850, 1, 1, tzinfo=UTC)
 STRICT = ConfigDict(strict=True, extra="forbid")
 
 
@@ -20,7 +21,7 @@ def _rfc_3339(_source: Any, _handler: Any) -> core_schema.CoreSchema:
     moment = core_schema.datetime_schema(
         strict=False,
         tz_constraint="aware",
-        ge=datetime(1850, 1, 1, tzinfo=UTC),
+        ge=EARLIEST,
         le=datetime(2200, 1, 1, tzinfo=UTC),
     )
     # Left alone, pydantic reads "20180519" as seconds since 1970.

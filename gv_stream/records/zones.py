@@ -17,7 +17,8 @@ def zone_indexes(along: ArrayLike, across: ArrayLike, length: float, width: floa
 
 def _band(distances: ArrayLike, extent: float, bands: int) -> NDArray[np.uint8]:
     # Multiplied first, so that a border such as 50 of 100 stays exact.
-    scaled = np.asarray(distances, np.float64) * bands / extent
+    with np.errstate(over="ignore"):  # an infinite one is clipped like any other
+        scaled = np.asarray(distances, np.float64) * bands / extent
     if np.isnan(scaled).any():
         raise ValueError("a coordinate is missing, so it has no zone")
     return np.clip(scaled, 0, bands - 1).astype(np.uint8)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from gv_stream.feeds.vendors.draft import EVENT_ID_PREFIX
 from gv_stream.football.facts import MatchFacts
 from gv_stream.records.events import Event, Void
+from gv_stream.records.fields import EARLIEST
 from gv_stream.records.models import Actions, Deadline, Events, Fixture, Record
 
 _FIXTURE_KNOWN = timedelta(days=-7)
@@ -46,7 +47,7 @@ def received_at(record: Record, kickoff: datetime, last_stored: datetime | None,
     one to an old season would be missing from all that season's weeks.
     """
     at = min(now, kickoff + (_FIXTURE_KNOWN if record.type in ("fixture", "deadline") else _FOOTBALL_KNOWN))
-    return max(at, last_stored + _STEP) if last_stored else at
+    return max(at, last_stored + _STEP if last_stored else EARLIEST)
 
 
 def _unstamped(record: Record) -> Record:
