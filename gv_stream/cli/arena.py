@@ -103,7 +103,8 @@ def settings(
     named = Week.parse(week) if week else None
     with open_arena(create=bool(changes)) as arena:
         start = named or Week.holding(arena.clock())
-        closed = [snapshot for snapshot in Shelf(arena.log).in_order if snapshot.week == start]
+        published = Shelf(arena.log).in_order if named else []  # the present week cannot be closed
+        closed = [snapshot for snapshot in published if snapshot.week == start]
         chosen = changed_settings(
             arena.operator.registry().settings_for(start), setting_values("--set", changes)
         )
